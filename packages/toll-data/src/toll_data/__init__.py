@@ -1,0 +1,1 @@
+"""Indoor scans to Parquet shards of connected object subgraphs."""

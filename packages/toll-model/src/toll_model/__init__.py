@@ -1,0 +1,1 @@
+"""Pretraining, fine-tuning and scoring of 3D scene graph models."""
