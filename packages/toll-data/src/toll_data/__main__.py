@@ -1,0 +1,4 @@
+from toll_data.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="toll-data")

@@ -1,0 +1,68 @@
+"""The interface that each data set's reader fills in."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar, Self
+
+import numpy as np
+
+from toll_data.errors import TollError
+from toll_data.limits import MAX_OBJECTS
+
+NO_INSTANCE = -1  # 0 is a real object in ScanNet
+SYNTHETIC_MARKER = "SYNTHETIC"
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """One scan in memory."""
+
+    vertices: np.ndarray  # [V, 3] float32, metres, in the file's own frame
+    instance: np.ndarray  # [V] int32, the data set's object id or NO_INSTANCE
+    names: dict[int, str]  # by object id; an object may have no vertex
+    to_aligned: np.ndarray = field(default_factory=lambda: np.eye(4))  # [4, 4], acts on column vectors
+    faces: np.ndarray | None = None  # [F, 3]; given where vertices are too uneven to serve as points
+    notes: dict[str, int] = field(default_factory=dict)  # what the reader had to settle, and how often
+
+
+@dataclass(frozen=True, slots=True)
+class StoredScan(ABC):
+    """One scan on disk, found but not yet read."""
+
+    source: ClassVar[str]
+    per_shard: ClassVar[int] = 32
+
+    folder: Path
+    scene: str
+    room: str
+    excluded: str | None = None  # why pretraining leaves it out on purpose
+
+    @classmethod
+    @abstractmethod
+    def find(cls, root: Path) -> list[Self]:
+        """This data set's scans in a download, a folder of scans or a single scan's folder."""
+
+    @property
+    @abstractmethod
+    def files(self) -> list[Path]:
+        """All that `read` may open, the mesh first."""
+
+    @abstractmethod
+    def read(self) -> Scan:
+        """Raises TollError, naming the file and the cause, if the scan is incomplete or damaged."""
+
+    @property
+    def synthetic(self) -> bool:
+        return any((parent / SYNTHETIC_MARKER).is_file() for parent in self.folder.parents[:2])
+
+
+def require_files(mesh: Path, *annotation: Path) -> None:
+    for kind, paths in (("no mesh", [mesh]), ("unannotated", annotation)):
+        if missing := [path.name for path in paths if not path.exists()]:
+            raise TollError(f"{kind}: {mesh.parent} lacks {' and '.join(missing)}")
+
+
+def check_object_count(path: Path, count: int) -> None:
+    if count > MAX_OBJECTS:
+        raise TollError(f"{path}: {count:,} objects; the limit is {MAX_OBJECTS:,}")
