@@ -5,22 +5,23 @@ from contextlib import suppress
 from pathlib import Path
 
 from toll_data.errors import TollError
+from toll_data.sources.scan import SYNTHETIC_MARKER
 
-MARKER = "SYNTHETIC"
 MANIFEST = ".written"
 
 Files = Iterator[tuple[str, bytes]]  # each file's path below the root, and its content
 
 
 def check_replaceable(root: Path) -> None:
-    if root.exists() and not (root / MARKER).is_file() and (not root.is_dir() or any(root.iterdir())):
+    occupied = any(root.iterdir()) if root.is_dir() else root.exists()
+    if occupied and not (root / SYNTHETIC_MARKER).is_file():
         raise TollError(f"{root} holds something other than synthetic rooms. Choose another folder.")
 
 
 def replace_files(root: Path, files: Files) -> None:
     try:
         root.mkdir(parents=True, exist_ok=True)
-        (root / MARKER).write_text("Procedural rooms made by `toll-data synth`, not real scans.\n")
+        (root / SYNTHETIC_MARKER).write_text("Procedural rooms made by `toll-data synth`, not real scans.\n")
         _remove_written(root)
         _write(root, files)
     except OSError as error:
