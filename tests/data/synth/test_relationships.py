@@ -44,3 +44,8 @@ def test_heights_on_a_wall():
     assert list(predicates(picture, WALL)) == ["hanging on"]
     assert list(predicates(picture, radiator)) == ["higher than"]
     assert list(predicates(radiator, picture)) == ["lower than"]
+
+
+def test_a_thing_is_not_compared_with_what_it_carries():
+    lower = cube("box", (0, 0, 0), side=0.6)
+    assert list(predicates(lower, cube("box", (0, 0, 0.6), support=lower))) == []

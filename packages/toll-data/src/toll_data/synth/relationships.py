@@ -52,7 +52,7 @@ def scene_graphs(scan: str, room: Room, ids: dict[Item, int], rng: Generator) ->
 def predicates(subject: Item, other: Item) -> Iterator[str]:
     if subject.support is other:
         yield subject.kind.predicate
-    elif not (subject.is_structure or other.is_structure):
+    elif not (subject.is_structure or other.is_structure or other.support is subject):
         yield from _comparisons(subject, other)
         if subject.support is other.support:  # as in 3DSSG, only things on one support are neighbours
             yield from _positions(subject, other)
