@@ -50,7 +50,8 @@ def sample_objects(
 
 def resample(members: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """`count` of `members` in random order, none repeated before all are used. So is any prefix."""
-    return np.resize(rng.choice(members, min(count, len(members)), replace=False), count)
+    drawn = rng.choice(len(members), min(count, len(members)), replace=False)
+    return members[drawn if len(drawn) == count else np.resize(drawn, count)]
 
 
 def sample_surface(

@@ -1,6 +1,6 @@
 """The unit of work, and of resuming: a few scans into one staged shard."""
 
-import hashlib
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,9 +65,9 @@ def jobs_of(series: Series, staging: Path) -> Iterator[Job]:
 
 def _checksum(scan: StoredScan) -> str:
     """Annotations differ between releases under the same names, so a build records what it read."""
-    checksum = hashlib.sha256()
+    checksum = 0
     for path in filter(Path.is_file, scan.files):
         with path.open("rb") as file:
             while block := file.read(1 << 18):
-                checksum.update(block)
-    return checksum.hexdigest()
+                checksum = zlib.crc32(block, checksum)
+    return f"{checksum:08x}"

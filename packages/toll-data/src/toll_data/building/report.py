@@ -34,7 +34,7 @@ class Report(msgspec.Struct):
     skipped: list[Skip] = []
     absent: list[str] = []  # scans that a list or the annotations name, and no folder holds
     notes: dict[str, dict[str, int]] = {}  # what was settled -> where -> how often
-    checksums: dict[str, str] = {}  # a used scan's mesh -> SHA-256 of that scan's files, end to end
+    checksums: dict[str, str] = {}  # a used scan's mesh -> CRC-32 of that scan's files, end to end
     retry: bool = False  # the system failed to read a file, which may work next time
 
     def note(self, where: str, notes: Mapping[str, int]) -> None:

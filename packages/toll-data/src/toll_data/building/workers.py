@@ -7,6 +7,7 @@ import threading
 from collections.abc import Generator, Iterator
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
 
 from toll_data.building.job import Job
@@ -29,7 +30,8 @@ def _run_in_processes(jobs: list[Job], workers: int) -> Iterator[Job]:
     # The pipe closes first, so leaving early does not wait for the jobs that are left.
     with ProcessPoolExecutor(workers, context, _end_with, (lifeline,)) as pool, lifeline, held_end:
         try:
-            futures = {pool.submit(job.run): job for job in jobs}
+            with _deaf_to_ctrl_c():
+                futures = {pool.submit(job.run): job for job in jobs}
             for future in as_completed(futures):
                 future.result()
                 yield futures[future]
@@ -40,6 +42,16 @@ def _run_in_processes(jobs: list[Job], workers: int) -> Iterator[Job]:
             ) from None
 
 
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers started inside this stay so for life: the build ends them, without their tracebacks."""
+    previous = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, previous)
+
+
 def _end_with(lifeline: Connection) -> None:
     """End this worker when the build closes the pipe, as it does even if it is killed."""
 
@@ -47,5 +59,4 @@ def _end_with(lifeline: Connection) -> None:
         lifeline.poll(None)
         os._exit(0)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the build's to handle
     threading.Thread(target=watch, daemon=True).start()

@@ -1,3 +1,4 @@
+import signal
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -113,9 +114,12 @@ def _carry_out(plan: "Plan", out: Path, **how: Any) -> None:
     from toll_data.building.report import BuildFailed
     from toll_data.building.run import run_build
 
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as on Ctrl-C
     try:
         outcome = run_build(plan, out, **how)
     except BuildFailed as failure:
         print_remarks(failure.report)
         raise
+    finally:
+        signal.signal(signal.SIGTERM, previous)
     print_summary(outcome, out, synthetic=any(series.header.synthetic for series in plan.series))

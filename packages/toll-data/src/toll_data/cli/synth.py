@@ -8,7 +8,7 @@ from toll_data.terminal import printable
 
 @click.command()
 @click.argument("out", type=PATH)
-@click.option("--rooms", type=POSITIVE, default=60, help="How many rooms to furnish.")
+@click.option("--rooms", type=POSITIVE, default=60, help="Rooms for each of ScanNet and 3RScan.")
 @seed_option
 def synth(out: Path, rooms: int, seed: int) -> None:
     """Write synthetic rooms in the data sets' own layouts.
@@ -17,5 +17,5 @@ def synth(out: Path, rooms: int, seed: int) -> None:
     """
     from toll_data.sample import ensure_rooms
 
-    verb = "written to" if ensure_rooms(out, rooms, seed) else "are already in"
-    click.echo(printable(f"{rooms:,} synthetic rooms {verb} {out}"))
+    verb = "were written to" if ensure_rooms(out, rooms, seed) else "are already in"
+    click.echo(printable(f"Synthetic rooms {verb} {out}"))

@@ -6,13 +6,16 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+from pyarrow import csv
 
 from toll_data.errors import TollError
 from toll_data.files import reading
 from toll_data.limits import MAX_COORDINATE, MAX_MESH_BYTES, MAX_VERTICES
 
-HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*ply\s.*?[\r\n]\s*end_header[ \t]*[\r\n]", re.DOTALL)
+HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*ply\s+format\s.*?[\r\n][ \t]*end_header[ \t]*[\r\n]", re.DOTALL)
 MAX_HEADER_BYTES = 1 << 16
+MAX_PROPERTIES = 1000
 
 Columns = dict[str, np.ndarray]  # each vertex property, [V]
 
@@ -82,27 +85,43 @@ def _read_text(
     file: BinaryIO, elements: dict[str, _Element], faces: bool
 ) -> tuple[Columns, np.ndarray | None]:
     """trimesh is ten times slower on text, and accepts a truncated file."""
-    lines = list(filter(bytes.strip, file.read().splitlines()))
+    lines = list(filter(None, map(bytes.strip, file.read().splitlines())))
     blocks, end = {}, 0
     for name, element in elements.items():
         blocks[name] = slice(end, end := end + element.count)
     if len(lines) != end:
         raise ValueError(f"truncated or miscounted: {len(lines):,} rows where its header claims {end:,}")
-    table = np.loadtxt(lines[blocks["vertex"]], comments=None, ndmin=2)
-    names = elements["vertex"].properties
-    if table.shape != (elements["vertex"].count, len(names)):
-        raise ValueError(f"vertices have {table.shape[1]} numbers where its header claims {len(names)}")
+    table, names = _numbers(lines[blocks["vertex"]]), elements["vertex"].properties
+    if len(table) != len(names):
+        raise ValueError(f"vertices have {len(table)} numbers where its header claims {len(names)}")
     polygons = _text_polygons(lines[blocks["face"]], elements["face"].properties) if faces else None
-    return dict(zip(names, table.T, strict=True)), polygons
+    return dict(zip(names, table, strict=True)), polygons
 
 
 def _text_polygons(lines: list[bytes], names: list[str]) -> np.ndarray:
-    table = np.loadtxt(lines, comments=None, ndmin=2)
     at = next((i for i, name in enumerate(names) if name.startswith("vertex_ind")), 0)
-    corners = table[:, at : at + 1]
-    if not (corners.size and corners[0, 0] in (3, 4) and (corners == corners[0, 0]).all()):
+    table = _numbers(lines)[at:]  # the count of corners, the corners, and whatever else a face has
+    if not table or np.unique(table[0]).tolist() not in ([3], [4]):
         raise ValueError("faces are neither all triangles nor all quadrilaterals")
-    return table[:, at + 1 : at + 1 + int(corners[0, 0])]
+    return np.column_stack(table[1 : 1 + int(table[0][0])])
+
+
+def _numbers(lines: list[bytes]) -> list[np.ndarray]:
+    """The columns of lines of numbers. Arrow is several times faster than numpy, given single spaces."""
+    text = b"\n".join([*lines, b""]).replace(b"\t", b" ")
+    while b"  " in text:
+        text = text.replace(b"  ", b" ")
+    names = [str(column) for column in range(len(lines[0].split(maxsplit=MAX_PROPERTIES)))]
+    try:
+        table = csv.read_csv(
+            pa.BufferReader(text),
+            csv.ReadOptions(column_names=names, use_threads=False),
+            csv.ParseOptions(delimiter=" ", quote_char=False),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.float64()), null_values=[]),
+        )
+    except pa.ArrowInvalid as error:
+        raise ValueError(f"rows are uneven or not all numbers ({str(error)[:120]})") from error
+    return [column.to_numpy() for column in table.columns]
 
 
 def _coordinates(columns: Columns) -> np.ndarray:

@@ -13,7 +13,7 @@ from toll_data.files import read_json
 from toll_data.sources.alignment import rigid_motion
 from toll_data.sources.folders import candidates, names_in
 from toll_data.sources.ply import read_ply
-from toll_data.sources.scan import NO_INSTANCE, Scan, StoredScan, check_object_count, require_files
+from toll_data.sources.scan import NO_INSTANCE, TEST_SCAN, Scan, StoredScan, check_object_count, require_files
 
 MESH = "labels.instances.annotated.v2.ply"
 ALIGNED_MESH = "labels.instances.align.annotated.v2.ply"  # made by 3DSSG's script
@@ -22,7 +22,7 @@ TABLE = "3RScan.json"
 SCENE = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 IDENTITY = tuple(np.eye(4).ravel().tolist())
-EXCLUSIONS = {"validation": "validation room of 3DSSG", "test": "test room, unannotated"}
+EXCLUSIONS = {"validation": "validation room of 3DSSG", "test": TEST_SCAN}
 
 
 class _Rescan(msgspec.Struct):
@@ -68,8 +68,8 @@ class RScan(StoredScan):
 
     @property
     def files(self) -> list[Path]:
-        raw, aligned = self.folder / MESH, self.folder / ALIGNED_MESH
-        return [aligned if aligned.exists() and not raw.exists() else raw, self.folder / NAMES]
+        only_aligned = {MESH, ALIGNED_MESH}.intersection(names_in(self.folder)) == {ALIGNED_MESH}
+        return [self.folder / (ALIGNED_MESH if only_aligned else MESH), self.folder / NAMES]
 
     def read(self) -> Scan:
         require_files(*self.files)

@@ -12,6 +12,7 @@ from toll_data.limits import MAX_OBJECTS
 
 NO_INSTANCE = -1  # 0 is a real object in ScanNet
 SYNTHETIC_MARKER = "SYNTHETIC"
+TEST_SCAN = "test scan, unannotated"
 
 
 @dataclass(frozen=True, eq=False)

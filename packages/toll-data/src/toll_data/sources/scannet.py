@@ -10,7 +10,7 @@ from toll_data.files import read_lines
 from toll_data.sources.alignment import rigid_motion
 from toll_data.sources.folders import candidates, names_in
 from toll_data.sources.ply import read_ply
-from toll_data.sources.scan import Scan, StoredScan, require_files
+from toll_data.sources.scan import TEST_SCAN, Scan, StoredScan, require_files
 from toll_data.sources.segments import read_instances
 
 MESH = "_vh_clean_2.ply"
@@ -50,7 +50,7 @@ def _scenes_in(folder: Path) -> list[str]:
 
 
 def _exclusion(folder: Path) -> str | None:
-    return "test scan, unannotated" if folder.parent.name == "scans_test" else None
+    return TEST_SCAN if folder.parent.name == "scans_test" else None
 
 
 def _axis_alignment(info: Path) -> np.ndarray | None:

@@ -7,12 +7,13 @@ from typing import Self
 from toll_data.files import read_lines
 from toll_data.sources.folders import candidates, names_in
 from toll_data.sources.ply import read_ply
-from toll_data.sources.scan import Scan, StoredScan, require_files
+from toll_data.sources.scan import TEST_SCAN, Scan, StoredScan, require_files
 from toll_data.sources.segments import read_instances
 
 FILES = ("mesh_aligned_0.05.ply", "segments.json", "segments_anno.json")
 TEST_LISTS = ("sem_test.txt", "nvs_test.txt")
 SCENE = re.compile(r"[0-9a-f]{10}")
+COPY = re.compile(rf"^({SCENE.pattern}) .*")  # as in "0a5c013435 (1)"
 
 
 class ScanNetPP(StoredScan):
@@ -25,9 +26,8 @@ class ScanNetPP(StoredScan):
             root = root.parent
         folders = [f for f in candidates(root, "data") if SCENE.fullmatch(f.name) or _has_files(f / "scans")]
         tests = {scene for download in {f.parent.parent for f in folders} for scene in _test_scenes(download)}
-        return [
-            cls(f, f.name, f.name, "test scan, unannotated" if f.name in tests else None) for f in folders
-        ]
+        scenes = {folder: COPY.sub(r"\1", folder.name) for folder in folders}
+        return [cls(f, scene, scene, TEST_SCAN if scene in tests else None) for f, scene in scenes.items()]
 
     @property
     def files(self) -> list[Path]:

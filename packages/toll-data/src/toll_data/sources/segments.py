@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 import numpy as np
+import pyarrow as pa
 
 from toll_data.errors import TollError
 from toll_data.files import read_json
@@ -65,20 +66,19 @@ def _integers(values: list[int], path: Path) -> np.ndarray:
 
 def _assign(segment: np.ndarray, claims: list[tuple[int, np.ndarray]]) -> tuple[np.ndarray, dict[str, int]]:
     """Each vertex's object. Of several that claim it the smallest wins: a cup on a table stays whole."""
-    # Segment ids are sparse and unbounded, so they are ranked and never used as indices.
-    claimed = np.sort(np.concatenate([[np.iinfo(np.int64).max], *(segments for _, segments in claims)]))
-    unclaimed = len(claimed)
-    rank = np.searchsorted(claimed, segment)
-    rank[claimed[rank] != segment] = unclaimed
-    size = np.bincount(rank, minlength=unclaimed + 1)  # vertices of each rank
+    # Segment ids are sparse and unbounded, so they are renumbered from 0 before they serve as indices.
+    lists = [segment, *(segments for _, segments in claims)]
+    renumbered = pa.array(np.concatenate(lists)).dictionary_encode()
+    segment, *claimed, _ = np.split(renumbered.indices.to_numpy(), np.cumsum([len(ids) for ids in lists]))
+    size = np.bincount(segment, minlength=len(renumbered.dictionary))  # vertices in each segment
 
-    ranks = [(number, np.searchsorted(claimed, segments)) for number, segments in claims]
-    owner = np.full(unclaimed + 1, NO_INSTANCE, np.int32)
-    contested = np.zeros(unclaimed + 1, bool)
-    for number, own in sorted(ranks, key=lambda pair: (size[pair[1]].sum(), pair[0]), reverse=True):
+    owner = np.full(len(size), NO_INSTANCE, np.int32)
+    contested = np.zeros(len(size), bool)
+    objects = [(size[own].sum(), number, own) for (number, _), own in zip(claims, claimed, strict=True)]
+    for _, number, own in sorted(objects, key=lambda entry: entry[:2], reverse=True):
         contested[own] |= (owner[own] != NO_INSTANCE) & (owner[own] != number)
         owner[own] = number
-    return owner[rank], {
+    return owner.take(segment), {
         "vertices in several objects, given to the smallest": int(size[contested].sum()),
-        "annotated segments that no vertex has": int((size[owner != NO_INSTANCE] == 0).sum()),
+        "annotated segments that no vertex has": int((size == 0).sum()),
     }
