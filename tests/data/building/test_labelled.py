@@ -103,7 +103,7 @@ def test_untidy_vocabularies_in_another_folder_give_the_same_shards(root):
     build_3dssg(root, "--out", "plain")
     subset = Path(shutil.move(root / "3DSSG_subset", "elsewhere"))
     assert "--subset" in build_3dssg(root, fails=True)
-    write(subset / "classes.txt", "\ufeffChair \r\n\r\nfloor\r\n table\r\n\r\n")
+    write(subset / "classes.txt", "\ufeffChair \r\n\r\nfloor\r\n \uff54able\r\n\r\n")
     build_3dssg(root, "--subset", subset)
     assert contents(OUT) == contents("plain")
 

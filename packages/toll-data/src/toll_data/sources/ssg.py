@@ -1,5 +1,6 @@
 """3DSSG_subset: the relationships among groups of up to nine objects of 3RScan's scans."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -68,7 +69,7 @@ def read_annotations(folder: Path) -> Annotations:
 
 
 def _plain(name: str) -> str:
-    return name.strip().lower()
+    return unicodedata.normalize("NFKC", name).strip().lower()
 
 
 def _read_entries(path: Path) -> list[_Entry]:
