@@ -1,0 +1,1 @@
+"""The typed settings, and the presets and recipes that fill them in."""

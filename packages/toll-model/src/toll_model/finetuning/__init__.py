@@ -1,0 +1,1 @@
+"""Object and predicate classification on labelled shards."""

@@ -1,0 +1,1 @@
+"""From shards to batches of DGL graphs, and the views that a network gets of them."""

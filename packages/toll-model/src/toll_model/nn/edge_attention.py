@@ -1,0 +1,48 @@
+"""One step of message passing, in which each edge gates the channels of what it carries."""
+
+import torch
+from torch import Tensor, nn
+
+from toll_model.graphs.messages import max_at_targets
+from toll_model.graphs.view import View
+
+
+class EdgeUpdate(nn.Module):
+    """An MLP of [object, edge, subject], whose node parts are projected before they are gathered."""
+
+    def __init__(self, width: int, bias: bool) -> None:
+        super().__init__()
+        self.of_target = nn.Linear(width, 2 * width, bias=False)
+        self.of_source = nn.Linear(width, 2 * width, bias=False)
+        self.of_edge = nn.Linear(width, 2 * width)
+        self.out = nn.Linear(2 * width, width, bias=bias)
+
+    def forward(self, nodes: Tensor, edges: Tensor, view: View) -> Tensor:
+        hidden = self.of_edge(edges) + self.of_target(nodes).index_select(0, view.target)
+        return self.out(hidden.add_(self.of_source(nodes).index_select(0, view.source)).relu_())
+
+
+class NodeUpdate(nn.Module):
+    def __init__(self, width: int, heads: int, dropout: float) -> None:
+        super().__init__()
+        self.heads = heads
+        head, message = width // heads, width // 2
+        self.query = nn.Linear(width, width)
+        self.key = nn.Linear(width, width)
+        self.value = nn.Linear(width, message)
+        self.gate = nn.Sequential(
+            nn.Linear(2 * head, 2 * head),
+            nn.ReLU(),
+            nn.Dropout(dropout),
+            nn.Linear(2 * head, message // heads),
+        )
+        self.out = nn.Sequential(
+            nn.Linear(width + message, width + message), nn.ReLU(), nn.Linear(width + message, width)
+        )
+
+    def forward(self, nodes: Tensor, edges: Tensor, view: View) -> Tensor:
+        query = self.query(nodes).index_select(0, view.target).unflatten(1, (self.heads, -1))
+        key = self.key(edges).unflatten(1, (self.heads, -1))
+        gate = self.gate(torch.cat([query, key], 2)).softmax(2).flatten(1)  # over channels, not neighbours
+        messages = gate * self.value(nodes).index_select(0, view.source)  # [E, D / 2]
+        return self.out(torch.cat([nodes, max_at_targets(view, messages)], 1))

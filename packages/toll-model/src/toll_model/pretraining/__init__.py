@@ -1,0 +1,1 @@
+"""Layout recovery from one anchor, with cross-view self-distillation."""

@@ -1,0 +1,26 @@
+"""Short digests by which a run recognises what it was made from."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from torch import Tensor
+
+import toll_data
+import toll_model
+
+
+def of_bytes(parts: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+    return digest.hexdigest()[:16]
+
+
+def of_tensors(tensors: Iterable[Tensor]) -> str:
+    return of_bytes(tensor.detach().cpu().numpy().tobytes() for tensor in tensors)
+
+
+def of_code() -> str:
+    folders = (Path(package.__path__[0]) for package in (toll_data, toll_model))
+    return of_bytes(path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
