@@ -3,11 +3,17 @@
 import click
 
 from toll_data.terminal import Commands
+from toll_model.cli.clip_features import clip_features
 from toll_model.cli.recover import recover
-from toll_model.cli.train import pretrain
+from toll_model.cli.scores import cluster, evaluate, score
+from toll_model.cli.train import finetune, pretrain
 
 
-@click.group(cls=Commands, commands=[pretrain, recover])
+@click.group(
+    cls=Commands,
+    commands=[pretrain, recover, finetune, evaluate, score, cluster, clip_features],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="toll-model")
 def main() -> None:
     """Pretrain, fine-tune and score 3D scene graph models."""

@@ -84,3 +84,26 @@ def pretrain(
 
     chosen = chosen_settings(PretrainConfig, **options)
     run_task(Pretraining, PretrainConfig, chosen, shards, preset, recipe, out)
+
+
+@click.command(cls=TakesShards)
+@training_options
+@click.option("--pretrained", metavar="RUN", help="Start from this run's backbone, in its size.")
+@click.option("--model", type=click.Choice(["sgfn", "vlsat"]), help="[default: sgfn]")
+@click.option("--protocol", type=click.Choice(["full", "mlp-only"]), help="[default: full]")
+@click.option("--features", metavar="FOLDER", help="VL-SAT: where <scan>/multi_view/ are.")
+@click.option("--clip", metavar="NAME", help="VL-SAT: CLIP as a hub model or a folder.")
+def finetune(
+    shards: tuple[str, ...], preset: str | None, recipe: str, out: Path | None, **options: Any
+) -> None:
+    """Train a scene graph model on labelled shards. The same command resumes a stopped run."""
+    from toll_model.config.layers import architecture_of
+    from toll_model.config.settings import FinetuneConfig
+    from toll_model.finetuning.task import Finetuning
+    from toll_model.training.manifest import read_manifest
+
+    chosen = chosen_settings(FinetuneConfig, **options)
+    if chosen.get("pretrained"):
+        manifest = read_manifest(Path(str(chosen["pretrained"])))
+        chosen, preset = architecture_of(manifest.config) | chosen, preset or manifest.preset
+    run_task(Finetuning, FinetuneConfig, chosen, shards, preset, recipe, out)

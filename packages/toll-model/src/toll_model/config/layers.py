@@ -33,6 +33,12 @@ def settings_of(config: Config) -> Layer:
     return flat
 
 
+def architecture_of(config: Config) -> Layer:
+    return {
+        name: value for name, value in settings_of(config).items() if name.startswith(("encoder.", "graph."))
+    }
+
+
 def file_layer(path: Path, kind: type[Config]) -> Layer:
     """A TOML file's settings. Those under [pretrain] or [finetune] hold for that command alone."""
     try:

@@ -77,6 +77,9 @@ class SubgraphStore:
         points = self.points[nodes].take(order[: self.points_used], axis=1)
         return Scenes(batched_graph(self.ends[edges], *sizes), points, self.descriptor[nodes], nodes, edges)
 
+    def scene_of_nodes(self) -> np.ndarray:
+        return np.repeat(self.scene, np.diff(self.node_offsets))
+
     def rows_of(self, rooms: Sequence[str]) -> np.ndarray:
         wanted = set(rooms)
         return np.flatnonzero([room in wanted for room in self.room])

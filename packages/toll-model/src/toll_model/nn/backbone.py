@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from torch import Tensor, nn
 
@@ -8,6 +8,8 @@ from toll_model.nn.graph_network import Features, GraphNetwork
 from toll_model.nn.inputs import AnchorMLP, RelationEncoder
 from toll_model.nn.object_encoder import ObjectEncoder
 from toll_model.nn.precision import full_precision
+
+PARTS = ("objects", "relations", "anchors", "network")
 
 
 class Backbone(nn.Module):
@@ -30,7 +32,12 @@ class Backbone(nn.Module):
         """The graph's half, on object features [N, D]. It carries positions, hence the precision."""
         return self.network(Features(self.anchors(objects, view), self.relations(view)), view, rounds, trace)
 
-    def parameters_of(self, parts: Iterable[str]) -> list[nn.Parameter]:
-        """`parts` are dotted names of modules or of single parameters."""
-        prefixes = tuple(f"{part}." for part in parts)
-        return [parameter for name, parameter in self.named_parameters() if f"{name}.".startswith(prefixes)]
+    def freeze(self, parts: Collection[str]) -> None:
+        for name, parameter in self.named_parameters():
+            if lies_in(name, parts):
+                parameter.requires_grad_(False)
+
+
+def lies_in(name: str, parts: Collection[str]) -> bool:
+    """`name` and `parts` are dotted names of modules or of single parameters."""
+    return any(f"{name}.".startswith(f"{part}.") for part in parts)

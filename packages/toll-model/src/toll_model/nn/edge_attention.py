@@ -44,5 +44,7 @@ class NodeUpdate(nn.Module):
         query = self.query(nodes).index_select(0, view.target).unflatten(1, (self.heads, -1))
         key = self.key(edges).unflatten(1, (self.heads, -1))
         gate = self.gate(torch.cat([query, key], 2)).softmax(2).flatten(1)  # over channels, not neighbours
-        messages = gate * self.value(nodes).index_select(0, view.source)  # [E, D / 2]
+        # A softmax averages 1 / channels, which would leave messages too faint to learn from.
+        value = self.value(nodes) * (gate.shape[1] // self.heads)
+        messages = gate * value.index_select(0, view.source)  # [E, D / 2]
         return self.out(torch.cat([nodes, max_at_targets(view, messages)], 1))

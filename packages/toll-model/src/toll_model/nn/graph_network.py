@@ -9,6 +9,7 @@ from toll_model.config.settings import Dropout, Graph
 from toll_model.graphs.view import View
 from toll_model.nn.attention import Attention, OffsetBias
 from toll_model.nn.edge_attention import EdgeUpdate, NodeUpdate
+from toll_model.nn.initialise import keep_variance
 
 
 class Features(NamedTuple):
@@ -45,6 +46,7 @@ class GraphNetwork(nn.Module):
         self.layers = nn.ModuleList(
             Layer(settings, dropout, last=i == settings.layers - 1) for i in range(settings.layers)
         )
+        keep_variance(self.layers)
         self.between = nn.Sequential(nn.ReLU(), nn.Dropout(dropout.messages))
         self.gru = nn.GRUCell(settings.width, settings.width)
 

@@ -28,7 +28,7 @@ class ThroughWinners(torch.autograd.Function):
         return largest.flatten(1)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:  # type: ignore[override]
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
         points, weight, winner = ctx.saved_tensors  # winner: [G, O] rows of the flattened points
         rows = points.flatten(0, 1)
         gradient = gradient.to(rows.dtype)

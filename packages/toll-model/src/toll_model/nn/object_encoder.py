@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from toll_model.config.settings import Encoder
+from toll_model.nn.initialise import keep_variance
 from toll_model.nn.patch_embedding import PatchEmbedding
 from toll_model.nn.patches import Patches, group, normalise, pick
 from toll_model.nn.transformer import Transformer
@@ -22,9 +23,7 @@ class Pooling(nn.Module):
         self.of_token = nn.Linear(width, width)
         self.of_pooled = nn.Linear(width, width, bias=False)
         self.second = nn.Sequential(nn.ReLU(), nn.Linear(width, width), nn.ReLU())
-        for layer in self.modules():
-            if isinstance(layer, nn.Linear):
-                nn.init.kaiming_normal_(layer.weight)  # the default would fade the shape out over four layers
+        keep_variance(self)
 
     def forward(self, tokens: Tensor, masked: int) -> Tensor:
         """[N, V, C] to [N, D]. The masked slots are all alike, so one stands in, counted `masked` times."""

@@ -81,4 +81,8 @@ class DecoupledLayout(nn.Module):
             yield (shape - shape.mean(1, keepdim=True)) / extent * size + centre
 
 
-LAYOUTS = {"decoupled": DecoupledLayout, "coupled": CoupledLayout, "pointdif": ObjectShapes}
+LAYOUTS: dict[str, type[CoupledLayout | DecoupledLayout]] = {
+    "decoupled": DecoupledLayout,
+    "coupled": CoupledLayout,
+    "pointdif": ObjectShapes,
+}

@@ -24,8 +24,7 @@ class Pretrainer(nn.Module):
         self.layout = LAYOUTS[mode](config.layout, width) if mode != "off" else None
         self.distiller = Distiller(config.distillation, width) if config.distils else None
         self.teacher = copy.deepcopy(backbone).requires_grad_(False).eval() if config.distils else None
-        for parameter in backbone.parameters_of(unused_parts(config)):
-            parameter.requires_grad_(False)
+        backbone.freeze(unused_parts(config))
 
     def train(self, mode: bool = True) -> "Pretrainer":
         super().train(mode)

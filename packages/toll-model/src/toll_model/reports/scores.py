@@ -22,6 +22,11 @@ def score_tables(scores: Scores) -> Group:
     )
 
 
+def run_score_tables(scores: Scores, best: bool, epoch: float, synthetic: bool) -> Group:
+    which = "the best by validation score, which flatters it" if best else "the last"
+    return Group(Text(f"Epoch {epoch:g}: {which}{'. Synthetic rooms' * synthetic}"), score_tables(scores))
+
+
 def _blocks(scores: Scores) -> list[Figures]:
     """Metrics as rows and columns: a block for each level of accuracy, and one for all recalls."""
     blocks: dict[str, Figures] = defaultdict(lambda: defaultdict(dict))

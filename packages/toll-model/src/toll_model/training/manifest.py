@@ -26,6 +26,7 @@ class Facts(Struct, frozen=True):
     synthetic: bool
     training_rooms: list[str]
     held_out_rooms: list[str]
+    inherited_rooms: list[str] = []  # that the starting weights were trained on
     untrained: list[str] = []  # parts of the backbone that this run leaves as they were initialised
     classes: list[str] = []
     predicates: list[str] = []

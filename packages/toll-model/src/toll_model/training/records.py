@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -25,7 +26,7 @@ class Records:
 
     def restore(self) -> int:
         """Returns how many steps are done."""
-        state = {"step": 0, "logs": {}}
+        state: dict[str, Any] = {"step": 0, "logs": {}}
         if (self.path / CHECKPOINT).exists():
             state = read_checkpoint(self.path / CHECKPOINT)
             try:

@@ -1,0 +1,66 @@
+"""SGFN_pt is the backbone with two heads. VL-SAT_pt trains an oracle branch beside them."""
+
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from toll_model.config.settings import FinetuneConfig
+from toll_model.finetuning.batch import Batch
+from toll_model.finetuning.heads import Heads, Logits, predicate_loss
+from toll_model.finetuning.oracle.branch import Oracle
+from toll_model.graphs.view import View
+from toll_model.nn.backbone import PARTS, Backbone
+from toll_model.nn.graph_network import Features
+
+OBJECT_WEIGHT = 0.1
+PREDICATE_WEIGHT = {"sgfn": 1.0, "vlsat": 3.0}
+ALIGNMENT_WEIGHT = 0.1
+
+
+class Classifier(nn.Module):
+    def __init__(
+        self, config: FinetuneConfig, backbone: Backbone, heads: Heads, oracle: Oracle | None = None
+    ) -> None:
+        super().__init__()
+        self.config, self.backbone, self.heads, self.oracle = config, backbone, heads, oracle
+        backbone.freeze(frozen_parts(config))
+
+    def train(self, mode: bool = True) -> "Classifier":
+        super().train(mode)
+        if self.config.protocol == "mlp-only":  # frozen means the batch statistics too
+            self.backbone.eval()
+        return self
+
+    def classify(self, points: Tensor, view: View) -> Logits:
+        """Needs neither the oracle nor images."""
+        return self.heads(self.backbone(points, view, self.config.rounds))
+
+    def forward(self, batch: Batch) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
+        """The terms that add up to the loss, and the outputs beside their labels."""
+        trace: list[Features] = []
+        objects = self.backbone.objects(batch.points)
+        logits = self.heads(self.backbone.relate(objects, batch.view, self.config.rounds, trace))
+        terms = self.losses(logits, batch)
+        if self.oracle is not None:
+            guessed, alignment = self.oracle(batch, objects, trace, self.backbone.network.offset_bias)
+            terms |= {f"oracle_{name}": term for name, term in self.losses(guessed, batch).items()}
+            terms |= {name: ALIGNMENT_WEIGHT * term for name, term in alignment.items()}
+        return terms, {
+            "object_logits": logits.objects.detach(),
+            "object_labels": batch.classes,
+            "predicate_scores": logits.predicates.detach().sigmoid(),
+            "predicate_labels": batch.predicates,
+        }
+
+    def losses(self, logits: Logits, batch: Batch) -> dict[str, Tensor]:
+        return {
+            "object": OBJECT_WEIGHT * F.cross_entropy(logits.objects, batch.classes),
+            "predicate": PREDICATE_WEIGHT[self.config.model]
+            * predicate_loss(logits.predicates, batch.predicates),
+        }
+
+
+def frozen_parts(config: FinetuneConfig) -> list[str]:
+    if config.protocol == "mlp-only":
+        return list(PARTS)
+    masks = ["objects.pooling.mask_token", "relations.mask_token"]
+    return masks if config.rounds else [*masks, "network.gru"]
