@@ -19,7 +19,7 @@ TRAINING_OPTIONS = [
     click.option(
         "--preset", help="Size and budget: tiny, small or paper.  [default: paper on a GPU, else small]"
     ),
-    click.option("--recipe", default="paper", show_default=True, help="The method."),
+    click.option("--recipe", default="default", show_default=True, help="The method: default or paper."),
     click.option("--config", "file", type=PATH, help="A TOML file of settings."),
     click.option(
         "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="One setting; may be repeated."

@@ -57,7 +57,7 @@ def shipped_layer(folder: Path, name: str, kind: type[Config]) -> Layer:
 
 
 def assignment_layer(assignments: Iterable[str], kind: type[Config]) -> Layer:
-    """KEY=VALUE words. Values are TOML, but text needs no quotes."""
+    """KEY=VALUE words. Values are TOML, but text needs no quotes and lists no brackets."""
     defaults = settings_of(kind())
     layer: Layer = {}
     for assignment in assignments:
@@ -70,6 +70,8 @@ def assignment_layer(assignments: Iterable[str], kind: type[Config]) -> Layer:
             layer[name] = text
         if defaults.get(name) == "" and not isinstance(layer[name], str):
             layer[name] = text  # a path that looks like a number or a date
+        elif isinstance(defaults.get(name), tuple) and isinstance(layer[name], str):
+            layer[name] = [word.strip() for word in text.split(",")]
     return layer
 
 

@@ -143,6 +143,8 @@ class FinetuneConfig(Config, frozen=True, tag="finetune"):
     pretrained: str = ""
     pretrained_weights: Literal["student", "teacher"] = "student"
     pretrained_rate_scale: Positive = 0.5
+    mirror: bool = False
+    balance: Annotated[float, Meta(ge=0, le=1)] = 0.0
     features: str = ""
     clip: str = "openai/clip-vit-base-patch32"
 

@@ -11,5 +11,6 @@ class Batch:
     view: View
     classes: Tensor  # [N]
     predicates: Tensor  # [E, R] bool
+    positive_weight: Tensor  # [R]
     images: Tensor | None = None  # [N, C] multi-view features, for the oracle
     texts: Tensor | None = None  # [E, C] embeddings of the true triplets, for the oracle

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -61,7 +62,14 @@ class Heads(nn.Module):
         return Logits(self.objects(features.nodes), self.predicates(features.edges))
 
 
-def predicate_loss(logits: Tensor, labels: Tensor) -> Tensor:
+def positive_weights(labels: np.ndarray, balance: float) -> Tensor:
+    """[R] from the training labels [E, R]: how much rarer than the commonest, to the power `balance`."""
+    counts = labels.sum(0).clip(1)
+    return torch.from_numpy((counts.max() / counts) ** balance).float()
+
+
+def predicate_loss(logits: Tensor, labels: Tensor, positive_weight: Tensor) -> Tensor:
     """[E, R] each. A predicate weighs less the more often it holds in the batch."""
     truth = labels.to(logits.dtype)
-    return F.binary_cross_entropy_with_logits(logits, truth, weight=1 / (1 + truth.sum(0).log1p()))
+    weight = 1 / (1 + truth.sum(0).log1p())
+    return F.binary_cross_entropy_with_logits(logits, truth, weight, pos_weight=positive_weight)

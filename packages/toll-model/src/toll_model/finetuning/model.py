@@ -55,7 +55,7 @@ class Classifier(nn.Module):
         return {
             "object": OBJECT_WEIGHT * F.cross_entropy(logits.objects, batch.classes),
             "predicate": PREDICATE_WEIGHT[self.config.model]
-            * predicate_loss(logits.predicates, batch.predicates),
+            * predicate_loss(logits.predicates, batch.predicates, batch.positive_weight),
         }
 
 

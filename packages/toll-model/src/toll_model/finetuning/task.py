@@ -11,13 +11,15 @@ from torch import Tensor
 from toll_model.config.settings import FinetuneConfig
 from toll_model.finetuning.batch import Batch
 from toll_model.finetuning.evaluation import predictions_of
-from toll_model.finetuning.heads import Heads
+from toll_model.finetuning.heads import Heads, positive_weights
 from toll_model.finetuning.labels import LabelledStore, labelled_shards, refuse_shared_rooms
+from toll_model.finetuning.mirror import Mirror
 from toll_model.finetuning.model import Classifier
 from toll_model.finetuning.oracle.guidance import Guidance
 from toll_model.finetuning.start import starting_point, still_untrained
 from toll_model.graphs.rooms import fraction_of
 from toll_model.graphs.store import Scenes
+from toll_model.graphs.topology import spans
 from toll_model.graphs.view import open_view
 from toll_model.metrics import accuracies, score
 from toll_model.nn.backbone import lies_in
@@ -46,6 +48,10 @@ class Finetuning(Task):
         seen = store.triplets_of(self.rows)
         if config.data_fraction == 1:  # the benchmark also counts the labels of scans that it skips
             seen.update(*(info.seen_triplets for info in store.infos if info.split == "train"))
+
+        self.mirror = Mirror(store.predicate_names)
+        labels = store.predicates[spans(store.edge_offsets, self.rows)]
+        self.positive_weight = positive_weights(labels, config.balance)
 
         self.guidance = guidance = Guidance(config, store, self.rows) if config.model == "vlsat" else None
         self.start = start = starting_point(config)
@@ -78,11 +84,15 @@ class Finetuning(Task):
         return self.config.pretrained_rate_scale if pretrained else 1.0
 
     def batch(self, scenes: Scenes, rng: np.random.Generator) -> Batch:
+        labels = self.store.predicates[scenes.edges]
+        if self.config.mirror:
+            scenes, labels = self.mirror(scenes, labels, rng)
         batch = Batch(
             torch.from_numpy(scenes.points),
             open_view(scenes.graph, scenes.descriptor),
             torch.from_numpy(self.store.object_class[scenes.nodes]),
-            torch.from_numpy(self.store.predicates[scenes.edges]),
+            torch.from_numpy(labels),
+            self.positive_weight,
         )
         if self.guidance:
             return replace(

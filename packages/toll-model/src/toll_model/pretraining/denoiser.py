@@ -1,10 +1,13 @@
 """Predicts the noise on each point by itself, given the object's feature and the noise level."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 
 from toll_model.nn.blocks import block_size
 
@@ -24,7 +27,11 @@ class Denoiser(nn.Module):
         size = block_size(noisy, noisy.shape[1] * max(self.widths))
         parts = (noisy, self.gates(context).sigmoid(), self.shifts(context))
         blocks = zip(*(part.split(size) for part in parts), strict=True)
-        return noisy + torch.cat([self.correction(*block) for block in blocks])
+        correction: Callable[..., Tensor] = self.correction
+        if size < len(noisy) and torch.is_grad_enabled():
+            # Keeping every block's activations would take a third of the step's memory.
+            correction = partial(checkpoint, correction, use_reentrant=False, preserve_rng_state=False)
+        return noisy + torch.cat([correction(*block) for block in blocks])
 
     def correction(self, hidden: Tensor, gates: Tensor, shifts: Tensor) -> Tensor:
         stages = zip(self.layers, gates.split(self.widths, 2), shifts.split(self.widths, 2), strict=True)

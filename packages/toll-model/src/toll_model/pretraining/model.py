@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from toll_model.config.settings import PretrainConfig
 from toll_model.nn.backbone import Backbone
 from toll_model.nn.graph_network import Features
+from toll_model.nn.patches import Patches
 from toll_model.pretraining.distillation import Distiller, by_level
 from toll_model.pretraining.layout import LAYOUTS
 from toll_model.pretraining.unused import unused_parts
@@ -36,6 +37,7 @@ class Pretrainer(nn.Module):
         """The terms that add up to the loss, and the queues to pass to `follow`."""
         config, count = self.config, len(batch.points)
         patches = self.backbone.objects.group(batch.points)
+        targets = self.teach(batch, patches)  # first, while no activations are held
         # Both students run as one batch, and all three views share one grouping.
         inputs = (batch.points, patches)
         if batch.warped is not None:
@@ -49,14 +51,16 @@ class Pretrainer(nn.Module):
         terms: dict[str, Tensor] = {}
         if self.layout is not None:
             terms |= self.layout(students.nodes[:count], batch.points, batch.students.descriptor[:count])
-        if self.distiller is None or self.teacher is None or batch.teacher is None:
+        if self.distiller is None:
             return terms, {}
-        seen = self.teacher.objects(batch.points, patches, config.views.teacher_patch_mask)
-        teacher = self.teacher.relate(seen, batch.teacher)
-        distilled, queues = self.distiller(
-            by_level(students, batch.students), by_level(teacher, batch.teacher)
-        )
+        distilled, queues = self.distiller(by_level(students, batch.students), targets)
         return terms | distilled, queues
+
+    def teach(self, batch: Batch, patches: Patches) -> dict[str, Tensor]:
+        if self.teacher is None or batch.teacher is None:
+            return {}
+        objects = self.teacher.objects(batch.points, patches, self.config.views.teacher_patch_mask)
+        return by_level(self.teacher.relate(objects, batch.teacher), batch.teacher)
 
     @torch.no_grad()
     def follow(self, queues: Mapping[str, Tensor], progress: float) -> None:

@@ -1,6 +1,5 @@
 """A run's folder while it trains. Only rank 0 has one."""
 
-import io
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -78,7 +77,8 @@ def rewind_logs(folder: Path, sizes: Mapping[str, int]) -> None:
 
 
 def save(path: Path, state: Mapping[str, Any]) -> None:
-    buffer = io.BytesIO()  # torch's own writer reports a full disk as an internal error
-    torch.save(dict(state), buffer)
     with atomic_write(path) as file:
-        file.write(buffer.getbuffer())
+        try:
+            torch.save(dict(state), file)
+        except RuntimeError as error:  # torch buries a full disk under an error of its own
+            raise error.__context__ or error from None

@@ -9,6 +9,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from toll_data.errors import TollError
 from toll_model.training import ranks
+from toll_model.training.allocator import keep_freed_memory
 from toll_model.training.batches import Loaded
 from toll_model.training.device import choose_precision, mixed_precision, to_device
 from toll_model.training.plan import Plan
@@ -35,6 +36,7 @@ def optimizer_for(task: Task) -> torch.optim.AdamW:
 
 class Stepper:
     def __init__(self, task: Task, plan: Plan, device: torch.device) -> None:
+        keep_freed_memory()
         self.task, self.plan, self.device = task, plan, device
         self.precision = choose_precision(task.config.precision, device)
         self.model: nn.Module = task.model.to(device).train()

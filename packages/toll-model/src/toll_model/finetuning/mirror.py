@@ -1,0 +1,37 @@
+"""Mirrors scenes, and their direction labels with them. Turning a scene would falsify those."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from toll_data.descriptor import CENTROID
+from toll_model.graphs.store import Scenes
+from toll_model.graphs.topology import ends_of, owners_of
+from toll_model.metrics.vocabulary import GROUP_OF
+
+OPPOSITES = (("left", "right"), ("front", "behind"))  # along x, along y
+
+
+class Mirror:
+    def __init__(self, predicates: list[str]) -> None:
+        """Only the benchmark's predicates are known to survive a mirror: any other name turns it off."""
+        self.swaps: dict[int, np.ndarray] = {}  # by axis, each column's column in the mirror
+        for axis, pair in enumerate(OPPOSITES):
+            if set(pair) <= set(predicates) <= GROUP_OF.keys():
+                opposite = dict(zip(pair, reversed(pair), strict=True))
+                self.swaps[axis] = np.array(
+                    [predicates.index(opposite.get(name, name)) for name in predicates]
+                )
+
+    def __call__(
+        self, scenes: Scenes, labels: np.ndarray, rng: np.random.Generator
+    ) -> tuple[Scenes, np.ndarray]:
+        """Each graph is mirrored along each axis with even odds. `labels` is [E, R]."""
+        sign = np.ones((len(scenes.points), 3), scenes.points.dtype)
+        for axis, swap in self.swaps.items():
+            mirrored = (rng.random(scenes.graph.batch_size) < 0.5)[owners_of(scenes.graph)]
+            sign[mirrored, axis] = -1
+            labels = np.where(mirrored[ends_of(scenes.graph)[:, :1]], labels[:, swap], labels)
+        descriptor = scenes.descriptor.copy()
+        descriptor[:, CENTROID] *= sign
+        return replace(scenes, points=scenes.points * sign[:, None], descriptor=descriptor), labels
