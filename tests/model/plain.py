@@ -70,8 +70,10 @@ def plain_denoiser(denoiser, noisy, levels, condition):
     context = torch.cat([levels, condition], 1)[:, None]
     gates, shifts = (part(context).split(denoiser.widths, 2) for part in (denoiser.gates, denoiser.shifts))
     hidden = noisy
-    for layer, gate, shift in zip(denoiser.layers, gates, shifts, strict=True):
-        output = layer(hidden) * gate.sigmoid() + shift
+    for weight, bias, gate, shift in zip(
+        denoiser.weights, denoiser.biases.split(denoiser.widths), gates, shifts, strict=True
+    ):
+        output = F.linear(hidden, weight, bias) * gate.sigmoid() + shift
         hidden = F.leaky_relu(output)
     return noisy + output
 

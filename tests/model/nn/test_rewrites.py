@@ -71,6 +71,15 @@ def test_denoiser():
     )
 
 
+def test_denoiser_loss_differentiated_block_by_block():
+    denoiser, inputs = Denoiser((8, 16, 8), 5).double(), (random(7, 12, 3), random(7, 3), random(7, 5))
+    noise = random(7, 12, 3).detach()
+    plain = (plain_denoiser(denoiser, *inputs) - noise).square().mean()
+    assert_same_function(denoiser.loss(*inputs, noise), plain, [*inputs, *denoiser.parameters()])
+    with torch.no_grad():
+        assert_close(denoiser.loss(*inputs, noise), plain, **EXACT)
+
+
 @pytest.mark.parametrize(("rounds", "known"), [(0, [1, 1, 1, 1]), (3, [1, 1, 1, 1]), (3, [0, 1, 0, 0])])
 def test_graph_network(rounds, known):
     scenes = scenes_of([(0, 1), (1, 2), (2, 0), (3, 2)])

@@ -28,7 +28,7 @@ def test_files_patterns_and_folders_name_the_same_run(toll, shards, tmp_path, mo
     files = sorted(shards.glob("*.parquet"))
     assert len(files) > 1
     first = toll("pretrain", "--shards", *files, "--preset", "tiny", "--steps", 2)
-    assert "Preset tiny, recipe paper, device" in first.stderr
+    assert "Preset tiny, recipe default, device" in first.stderr
     assert "synthetic" in first.stderr
     for words in (
         ["--shards", shards],

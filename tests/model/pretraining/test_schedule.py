@@ -91,7 +91,8 @@ def test_the_loss_is_zero_for_a_denoiser_that_knows_each_objects_cloud():
     def all_knowing(noisy, levels, condition):
         return (noisy - levels[:, :1, None] * condition[:, None]) / levels[:, 1:2, None]
 
-    decoder.denoiser.forward = all_knowing
+    decoder.denoiser.modulation = lambda levels, condition: (levels, condition)
+    decoder.denoiser.predict = all_knowing
     assert decoder(places, places[:, None].repeat(1, 10, 1)) < 1e-8
     assert decoder(places.flip(0), places[:, None].repeat(1, 10, 1)) > 0.01
 

@@ -69,6 +69,7 @@ class Config(Settings, frozen=True, tag_field="kind"):
     validations: Count = 10
     checkpoint_steps: Count = 2000
     checkpoint_minutes: Positive = 10.0
+    tensorboard: bool = False
 
     data_fraction: Annotated[float, Meta(gt=0, le=1)] = 1.0
     encoder_checkpoint: str = ""
@@ -154,4 +155,4 @@ class FinetuneConfig(Config, frozen=True, tag="finetune"):
 
 
 # These change where and how often, never what is learned, so a run may resume with other values.
-OPERATIONAL = ("device", "checkpoint_steps", "checkpoint_minutes")
+OPERATIONAL = ("device", "checkpoint_steps", "checkpoint_minutes", "tensorboard")

@@ -27,6 +27,16 @@ class Clusters:
         """The classes present, in the confusion matrix's order."""
         return [self.vocabulary[label] for label in self.quality.classes]
 
+    def on_a_map(self, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Places [count, 2] and labels [count] of a random choice of the features, by t-SNE."""
+        from sklearn.manifold import TSNE  # a slow import
+
+        rows = np.random.default_rng(0).permutation(len(self.labels))[:count]
+        tsne = TSNE(
+            perplexity=min(30, len(rows) / 3), max_iter=500, metric="cosine", init="random", random_state=0
+        )
+        return tsne.fit_transform(self.features[rows]), self.labels[rows]
+
     def as_dict(self) -> dict[str, object]:
         quality = self.quality
         figures = {

@@ -23,6 +23,10 @@ class Mirror:
                     [predicates.index(opposite.get(name, name)) for name in predicates]
                 )
 
+    def labellings(self, labels: np.ndarray) -> list[np.ndarray]:
+        """Between them, these hold every label that a mirror can give an edge."""
+        return [labels, *(labels[:, swap] for swap in self.swaps.values())]
+
     def __call__(
         self, scenes: Scenes, labels: np.ndarray, rng: np.random.Generator
     ) -> tuple[Scenes, np.ndarray]:

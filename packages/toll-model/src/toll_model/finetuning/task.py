@@ -49,11 +49,13 @@ class Finetuning(Task):
         if config.data_fraction == 1:  # the benchmark also counts the labels of scans that it skips
             seen.update(*(info.seen_triplets for info in store.infos if info.split == "train"))
 
-        self.mirror = Mirror(store.predicate_names)
+        self.mirror = Mirror(store.predicate_names if config.mirror else [])
         labels = store.predicates[spans(store.edge_offsets, self.rows)]
         self.positive_weight = positive_weights(labels, config.balance)
 
-        self.guidance = guidance = Guidance(config, store, self.rows) if config.model == "vlsat" else None
+        self.guidance = guidance = (
+            Guidance(config, store, self.rows, self.mirror) if config.model == "vlsat" else None
+        )
         self.start = start = starting_point(config)
         refuse_shared_rooms(start.rooms, validation, f"among those that {config.pretrained} was trained on")
         clip_width = guidance.width if guidance else 0
@@ -84,9 +86,7 @@ class Finetuning(Task):
         return self.config.pretrained_rate_scale if pretrained else 1.0
 
     def batch(self, scenes: Scenes, rng: np.random.Generator) -> Batch:
-        labels = self.store.predicates[scenes.edges]
-        if self.config.mirror:
-            scenes, labels = self.mirror(scenes, labels, rng)
+        scenes, labels = self.mirror(scenes, self.store.predicates[scenes.edges], rng)
         batch = Batch(
             torch.from_numpy(scenes.points),
             open_view(scenes.graph, scenes.descriptor),
@@ -96,7 +96,7 @@ class Finetuning(Task):
         )
         if self.guidance:
             return replace(
-                batch, images=self.guidance.images_of(scenes), texts=self.guidance.texts_of(scenes)
+                batch, images=self.guidance.images_of(scenes), texts=self.guidance.texts_of(scenes, labels)
             )
         return batch
 

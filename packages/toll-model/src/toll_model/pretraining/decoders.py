@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from toll_model.config.settings import Layout
@@ -36,7 +35,7 @@ class Diffusion(nn.Module):
         noise = torch.randn_like(clean)
         repeated = condition[:, None].expand(-1, strata, -1).flatten(0, 1)
         noisy = self.schedule.add_noise(clean, noise, times)
-        return F.mse_loss(self.denoiser(noisy, self.schedule.levels[times], repeated), noise)
+        return self.denoiser.loss(noisy, self.schedule.levels[times], repeated, noise)
 
     def generate(self, condition: Tensor, points: int, sampler: Sampler, bound: float) -> Iterator[Tensor]:
         schedule = self.schedule

@@ -39,11 +39,8 @@ def train(task: Task, device: torch.device, out: Path | None, preset: str, recip
         if done:
             console.print(f"Resuming after step {done}")
         task.prepare(out, device)
-        if leads:
-            folder.note_code(out, code)
-            if not done:
-                records.validate(0)
-        take_steps(stepper, records, done)
+        with records.writing(done, code) if leads else nullcontext():
+            take_steps(stepper, records, done)
     console.print(f"Finished: {out}")
     return out
 

@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import torch
 from toll_data.errors import TollError
 from toll_data.terminal import console
 from toll_model.training import folder, ranks
+from toll_model.training.board import Board
 from toll_model.training.manifest import BEST, CHECKPOINT, STEP_LOG, VALIDATION_LOG
 from toll_model.training.stepper import Stepper
 from toll_model.training.stored import read_checkpoint
@@ -23,6 +25,7 @@ class Records:
         self.path, self.stepper, self.task = path, stepper, stepper.task
         self.best = -math.inf
         self.saved_at = time.monotonic()
+        self.board: Board | None = None
 
     def restore(self) -> int:
         """Returns how many steps are done."""
@@ -39,9 +42,24 @@ class Records:
             folder.rewind_logs(self.path, state["logs"])
         return state["step"]
 
-    def after_step(self, done: int, figures: Mapping[str, object], stopping: bool) -> None:
+    @contextmanager
+    def writing(self, done: int, code: str) -> Iterator[None]:
+        folder.note_code(self.path, code)
+        with ExitStack() as stack:
+            if self.task.config.tensorboard:
+                self.board = stack.enter_context(closing(Board(self.path, done)))
+            if not done:
+                self.validate(0)
+            yield
+
+    def log(self, name: str, done: int, figures: Mapping[str, float | None]) -> None:
+        folder.append(self.path / name, {"step": done, **figures})
+        if self.board:
+            self.board.add("training" if name == STEP_LOG else "held_out", done, figures)
+
+    def after_step(self, done: int, figures: Mapping[str, float | None], stopping: bool) -> None:
         config, plan = self.task.config, self.stepper.plan
-        folder.append(self.path / STEP_LOG, {"step": done, **figures})
+        self.log(STEP_LOG, done, figures)
         if plan.validates_after(done):
             self.validate(done)
         overdue = time.monotonic() - self.saved_at > 60 * config.checkpoint_minutes
@@ -57,9 +75,7 @@ class Records:
         with torch.no_grad():
             figures = task.validate(self.stepper.device)
         task.model.train()
-        folder.append(
-            self.path / VALIDATION_LOG, {"step": done, "epoch": done / plan.steps_an_epoch, **figures}
-        )
+        self.log(VALIDATION_LOG, done, {"epoch": done / plan.steps_an_epoch, **figures})
         shown = ", ".join(f"{name} {value:.4g}" for name, value in figures.items() if value is not None)
         console.print(f"Step {done}/{plan.steps}, held-out rooms: {shown}")
         if done and task.best_by and (figure := figures[task.best_by] or 0) > self.best:

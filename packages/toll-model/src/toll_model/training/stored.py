@@ -1,5 +1,6 @@
 """A run as later commands read it."""
 
+import zipfile
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,6 +19,8 @@ C = TypeVar("C", bound=Config)
 
 def read_checkpoint(path: Path) -> dict[str, Any]:
     checkpoint = read_tensors(path)
+    if not zipfile.is_zipfile(path) or zipfile.ZipFile(path).testzip():  # torch ignores its own checksums
+        raise TollError(f"Cannot read {path}: it is damaged")
     if not {"step", "model"} <= checkpoint.keys():
         raise TollError(f"{path} is not a checkpoint of toll-model")
     return checkpoint

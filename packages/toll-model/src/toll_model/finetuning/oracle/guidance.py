@@ -11,11 +11,12 @@ from toll_data.errors import TollError
 from toll_model.config.settings import FinetuneConfig
 from toll_model.finetuning.heads import Heads, TextHead
 from toll_model.finetuning.labels import LabelledStore
+from toll_model.finetuning.mirror import Mirror
 from toll_model.finetuning.oracle.adapter import Adapter
 from toll_model.finetuning.oracle.branch import Oracle
 from toll_model.finetuning.oracle.clip import Clip
 from toll_model.finetuning.oracle.feature_files import HOW_TO_MAKE, read_features
-from toll_model.finetuning.oracle.prompts import class_prompts, triplet_prompts
+from toll_model.finetuning.oracle.prompts import TripletPrompts, class_prompts
 from toll_model.graphs.store import Scenes
 from toll_model.graphs.topology import spans
 from toll_model.nn.weights import read_tensors
@@ -27,7 +28,9 @@ TEXT_CACHE = "prompts.pt"
 
 
 class Guidance:
-    def __init__(self, config: FinetuneConfig, store: LabelledStore, rows: np.ndarray) -> None:
+    def __init__(
+        self, config: FinetuneConfig, store: LabelledStore, rows: np.ndarray, mirror: Mirror
+    ) -> None:
         if not config.features:
             raise TollError(
                 f"VL-SAT trains on multi-view features: name their folder with --features. {HOW_TO_MAKE}"
@@ -50,7 +53,9 @@ class Guidance:
                 f"The features have {self.images.shape[1]} numbers and '{config.clip}' gives {self.width}"
             )
         self.class_text = self.clip.embed_texts(class_prompts(store.classes))
-        self.sentences, self.sentences_of_edge = triplet_prompts(store, spans(store.edge_offsets, rows))
+        self.ends, edges = store.end_classes(), spans(store.edge_offsets, rows)
+        labellings = mirror.labellings(store.predicates[edges])
+        self.prompts = TripletPrompts(store.classes, store.predicate_names, self.ends[edges], labellings)
 
     def oracle_for(self, heads: Heads) -> Oracle:
         """Starts both branches' object heads from the class names, with one temperature between them."""
@@ -66,7 +71,7 @@ class Guidance:
         """Tens of thousands of sentences on the benchmark, so the run keeps them."""
         if ranks.rank() == 0 and not (folder / TEXT_CACHE).exists():
             self.clip.model.to(device)
-            save(folder / TEXT_CACHE, {"text": self.clip.embed_texts(self.sentences)})
+            save(folder / TEXT_CACHE, {"text": self.clip.embed_texts(self.prompts.sentences)})
         self.text = ranks.from_first(
             read_tensors(folder / TEXT_CACHE)["text"].numpy() if ranks.rank() == 0 else None
         )
@@ -75,6 +80,6 @@ class Guidance:
     def images_of(self, scenes: Scenes) -> Tensor:
         return self.images[self.image_row[scenes.nodes]]
 
-    def texts_of(self, scenes: Scenes) -> Tensor:
+    def texts_of(self, scenes: Scenes, labels: np.ndarray) -> Tensor:
         """[E, C] the sum over each edge's sentences; the loss reads its direction only."""
-        return torch.from_numpy(self.sentences_of_edge[scenes.edges] @ self.text)
+        return torch.from_numpy(self.prompts.of_edges(self.ends[scenes.edges], labels) @ self.text)

@@ -1,9 +1,9 @@
 """The sentences that CLIP embeds, worded as VL-SAT words them."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from scipy.sparse import csr_array
-
-from toll_model.finetuning.labels import LabelledStore
 
 
 def class_prompts(classes: list[str]) -> list[str]:
@@ -16,13 +16,27 @@ def worded(subject: str, predicate: str | None, target: str) -> str:
     return f"a point cloud of a {subject} {predicate} a {target}"
 
 
-def triplet_prompts(store: LabelledStore, edges: np.ndarray) -> tuple[list[str], csr_array]:
-    """The distinct sentences about `edges`, and which of them each of the store's edges has."""
-    labels = store.predicates[edges]
-    row, column = np.nonzero(np.column_stack([~labels.any(1), labels]))
-    keys = np.column_stack([store.end_classes()[edges[row]], column - 1])
-    triplets, sentence = np.unique(keys, axis=0, return_inverse=True)
-    names = [*store.predicate_names, None]  # so that -1 is no relation
-    sentences = [worded(store.classes[s], names[predicate], store.classes[o]) for s, o, predicate in triplets]
-    ones = np.ones(len(row), np.float32)
-    return sentences, csr_array((ones, (edges[row], sentence.ravel())), (len(store.ends), len(sentences)))
+class TripletPrompts:
+    """One sentence for each (class, predicate or none, class) among some labelled edges.
+
+    Edges are given as their ends' classes [E, 2] and their labels [E, R].
+    """
+
+    def __init__(
+        self, classes: list[str], predicates: list[str], ends: np.ndarray, labellings: Iterable[np.ndarray]
+    ) -> None:
+        self.shape = (len(classes), len(predicates) + 1, len(classes))
+        self.keys = np.unique(np.concatenate([self.keys_of(ends, labels)[1] for labels in labellings]))
+        names = [*predicates, None]
+        triplets = zip(*np.unravel_index(self.keys, self.shape), strict=True)
+        self.sentences = [worded(classes[s], names[p], classes[o]) for s, p, o in triplets]
+
+    def keys_of(self, ends: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        edge, predicate = np.nonzero(np.column_stack([labels, ~labels.any(1)]))
+        return edge, np.ravel_multi_index((ends[edge, 0], predicate, ends[edge, 1]), self.shape)
+
+    def of_edges(self, ends: np.ndarray, labels: np.ndarray) -> csr_array:
+        """[E, sentences] ones for each edge's own."""
+        edge, keys = self.keys_of(ends, labels)
+        ones = np.ones(len(edge), np.float32)
+        return csr_array((ones, (edge, np.searchsorted(self.keys, keys))), (len(ends), len(self.keys)))
