@@ -12,21 +12,11 @@ import torch
 
 from tests.model.builders import json_of, log_of
 from tests.model.processes import finish, start, wait_for_steps
+from toll_model.training import launch
 
-TORCHRUN = [
-    "-m",
-    "torch.distributed.run",
-    "--nproc-per-node=2",
-    "--rdzv-backend=c10d",
-    "--rdzv-endpoint=127.0.0.1:0",
-    "--local-addr=127.0.0.1",
-]
+TORCHRUN = [*launch.TORCHRUN, "--nproc-per-node=2"]
 
-
-@pytest.fixture(autouse=True)
-def loopback(monkeypatch):
-    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+pytestmark = pytest.mark.usefixtures("loopback")
 
 
 def test_ranks_share_one_batch_and_end_a_step_with_the_same_weights_and_queue(shards, tmp_path):

@@ -39,12 +39,16 @@ def architecture_of(config: Config) -> Layer:
     }
 
 
-def file_layer(path: Path, kind: type[Config]) -> Layer:
-    """A TOML file's settings. Those under [pretrain] or [finetune] hold for that command alone."""
+def read_toml(path: Path) -> dict[str, Any]:
     try:
-        table = tomllib.loads(read_text(path))
+        return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise TollError(f"{path} is not valid TOML: {error}") from error
+
+
+def file_layer(path: Path, kind: type[Config]) -> Layer:
+    """A TOML file's settings. Those under [pretrain] or [finetune] hold for that command alone."""
+    table = read_toml(path)
     own = {KINDS[name]: table.pop(name) for name in KINDS if isinstance(table.get(name), dict)}
     return flatten(table) | flatten(own.get(kind, {}))
 

@@ -30,8 +30,7 @@ def validation_store(run: StoredRun, shards: Sequence[Path]) -> LabelledStore:
     facts = run.facts
     store = LabelledStore(labelled_shards(shards, "validation"), run.config.encoder.points)
     store.check_vocabulary(facts.classes, facts.predicates, f"{run.folder} and the shards")
-    trained_on = facts.training_rooms + facts.inherited_rooms
-    refuse_shared_rooms(trained_on, list(store.room), f"among those that {run.folder} was trained on")
+    refuse_shared_rooms(facts.seen_rooms, list(store.room), f"among those that {run.folder} was trained on")
     return store
 
 

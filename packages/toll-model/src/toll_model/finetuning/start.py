@@ -1,34 +1,24 @@
 """The weights that fine-tuning starts from."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 from toll_data.errors import TollError
 from toll_data.terminal import console
 from toll_model.config.settings import FinetuneConfig
 from toll_model.finetuning.model import frozen_parts
-from toll_model.nn.backbone import PARTS, Backbone, lies_in
+from toll_model.nn.backbone import lies_in
 from toll_model.nn.weights import load_strictly, under
 from toll_model.training.fingerprints import of_tensors
-from toll_model.training.start import new_backbone
+from toll_model.training.start import Start, new_backbone
 from toll_model.training.stored import StoredRun
 
 
-class Start(NamedTuple):
-    backbone: Backbone
-    inputs: dict[str, str]
-    untrained: list[str]  # parts that are still as they were initialised
-    rooms: list[str]  # that the weights have been trained on
-
-
 def starting_point(config: FinetuneConfig) -> Start:
-    backbone, inputs = new_backbone(config)
-    if config.encoder_checkpoint:
-        return Start(backbone, inputs, ["objects.pooling", *PARTS[1:]], [])
+    start = new_backbone(config)
     if not config.pretrained:
-        return Start(backbone, inputs, list(PARTS), [])
+        return start
 
-    run = StoredRun(Path(config.pretrained))
+    backbone, run = start.backbone, StoredRun(Path(config.pretrained))
     tensors = under("teacher." if config.pretrained_weights == "teacher" else "backbone.", run.tensors)
     if not tensors:
         raise TollError(f"{run.folder} was trained without distillation, so it has no teacher")
@@ -38,8 +28,12 @@ def starting_point(config: FinetuneConfig) -> Start:
         console.print(
             f"That run did not train: {', '.join(untrained)}. Trained now: {', '.join(trained) or 'none'}"
         )
-    rooms = run.facts.training_rooms + run.facts.inherited_rooms
-    return Start(backbone, {"starting weights": of_tensors(tensors.values())}, run.facts.untrained, rooms)
+    return Start(
+        backbone,
+        {"starting weights": of_tensors(tensors.values())},
+        run.facts.untrained,
+        run.facts.seen_rooms,
+    )
 
 
 def still_untrained(before: list[str], config: FinetuneConfig) -> list[str]:

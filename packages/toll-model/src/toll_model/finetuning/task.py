@@ -57,7 +57,11 @@ class Finetuning(Task):
             Guidance(config, store, self.rows, self.mirror) if config.model == "vlsat" else None
         )
         self.start = start = starting_point(config)
-        refuse_shared_rooms(start.rooms, validation, f"among those that {config.pretrained} was trained on")
+        refuse_shared_rooms(
+            start.rooms,
+            validation,
+            f"among those that {config.pretrained or config.encoder_checkpoint} was trained on",
+        )
         clip_width = guidance.width if guidance else 0
         heads = Heads(config, len(store.classes), len(store.predicate_names), clip_width)
         self.model = Classifier(

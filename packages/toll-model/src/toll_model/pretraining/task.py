@@ -41,13 +41,14 @@ class Pretraining(Task):
         training = fraction_of(rooms.difference(held_out), config.data_fraction)
         self.rows, self.validation_rows = store.rows_of(training), store.rows_of(held_out)
 
-        backbone, start = new_backbone(config)
-        self.model = Pretrainer(config, backbone)
+        start = new_backbone(config)
+        self.model = Pretrainer(config, start.backbone)
         self.facts = Facts(
-            inputs={"shards": store.fingerprint} | start,
+            inputs={"shards": store.fingerprint} | start.inputs,
             synthetic=store.synthetic,
             training_rooms=training,
             held_out_rooms=held_out,
+            inherited_rooms=start.rooms,
             untrained=unused_parts(config),
         )
 

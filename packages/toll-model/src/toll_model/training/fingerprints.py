@@ -3,11 +3,13 @@
 import hashlib
 from collections.abc import Iterable
 from pathlib import Path
-
-from torch import Tensor
+from typing import TYPE_CHECKING
 
 import toll_data
 import toll_model
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 
 def of_bytes(parts: Iterable[bytes]) -> str:
@@ -17,10 +19,13 @@ def of_bytes(parts: Iterable[bytes]) -> str:
     return digest.hexdigest()[:16]
 
 
-def of_tensors(tensors: Iterable[Tensor]) -> str:
+def of_tensors(tensors: "Iterable[Tensor]") -> str:
     return of_bytes(tensor.detach().cpu().numpy().tobytes() for tensor in tensors)
 
 
 def of_code() -> str:
     folders = (Path(package.__path__[0]) for package in (toll_data, toll_model))
-    return of_bytes(path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
+    files = (
+        path for folder in folders for path in sorted(folder.rglob("*")) if path.suffix in (".py", ".toml")
+    )
+    return of_bytes(path.read_bytes() for path in files)

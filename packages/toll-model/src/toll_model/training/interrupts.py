@@ -2,16 +2,21 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
 @contextmanager
-def deferred_signals() -> Iterator[list[int]]:
+def deferred_signals(notify: Callable[[], None] = lambda: None) -> Iterator[list[int]]:
     """Yields the signals received so far. Only the main thread can receive any."""
     received: list[int] = []
+
+    def note(number: int, frame: object) -> None:
+        received.append(number)
+        notify()
+
     numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    previous = {number: signal.signal(number, lambda got, _: received.append(got)) for number in numbers}
+    previous = {number: signal.signal(number, note) for number in numbers}
     try:
         yield received
     finally:

@@ -33,6 +33,10 @@ class Facts(Struct, frozen=True):
     seen_triplets: list[tuple[int, int, int]] = []
     clip_width: int = 0
 
+    @property
+    def seen_rooms(self) -> list[str]:
+        return sorted({*self.training_rooms, *self.inherited_rooms})
+
 
 class Manifest(Struct, frozen=True):
     format_version: int
