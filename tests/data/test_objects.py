@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from tests.data.commands import seeded
 from toll_data.descriptor import describe
-from toll_data.objects import resample, sample_objects, sample_surface
+from toll_data.objects import resample, sample_objects
 from toll_data.sources import Scan
+from toll_data.sources.surface import sample_surface
 
 
 @seeded

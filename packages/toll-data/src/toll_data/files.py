@@ -3,7 +3,7 @@
 import fcntl
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeVar
@@ -33,6 +33,11 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+def refuse_overwriting(out: Path, inputs: Iterable[Path]) -> None:
+    if out.exists() and any(path.exists() and path.samefile(out) for path in inputs):
+        raise TollError(f"{out} is one of the inputs, and would be lost: choose another file")
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import numpy as np
 
 from toll_data.descriptor import describe
 from toll_data.sources import NO_INSTANCE, Scan
+from toll_data.sources.surface import sample_surface
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,20 +53,6 @@ def resample(members: np.ndarray, count: int, rng: np.random.Generator) -> np.nd
     """`count` of `members` in random order, none repeated before all are used. So is any prefix."""
     drawn = rng.choice(len(members), min(count, len(members)), replace=False)
     return members[drawn if len(drawn) == count else np.resize(drawn, count)]
-
-
-def sample_surface(
-    vertices: np.ndarray, faces: np.ndarray, count: int, rng: np.random.Generator
-) -> np.ndarray | None:
-    """[count, 3] points spread evenly over the triangles' area, or None if they have none."""
-    a, b, c = (vertices.take(corner, axis=0) for corner in faces.T)  # [F, 3] each
-    normal = np.cross(b - a, c - a)
-    area = np.sqrt(np.einsum("fk,fk->f", normal, normal)).astype(np.float64)
-    if not area.any():
-        return None
-    face = rng.choice(len(faces), count, p=area / area.sum())
-    weight = rng.dirichlet(np.ones(3), count)  # [count, 3], uniform over a triangle
-    return weight[:, :1] * a[face] + weight[:, 1:2] * b[face] + weight[:, 2:] * c[face]
 
 
 def _face_instances(faces: np.ndarray, instance: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import msgspec
 
 from toll_data.errors import TollError
 from toll_data.files import read_text
+from toll_data.scan_options import ScanOptions
 
 FILE = "workspace.toml"
 
@@ -19,11 +20,15 @@ class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A misspelt key is an error."""
 
 
-class Source(Table, frozen=True):
+class Source(ScanOptions, frozen=True):
     path: Path
     scenes: Path | None = None  # a split list
     min_points: Positive = 512
     max_subgraphs: Positive | None = None
+
+    @property
+    def options(self) -> ScanOptions:
+        return ScanOptions(**{name: getattr(self, name) for name in ScanOptions.__struct_fields__})
 
 
 class Sample(Table, frozen=True):

@@ -10,7 +10,6 @@ from toll_data.building.records import code_digest, digest, load_record, save_re
 from toll_data.building.report import Report, Skip
 from toll_data.errors import TollError
 from toll_data.shards import ShardHeader, Subgraph, write_shard
-from toll_data.sources import StoredScan
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Job:
         scan = task.scan
         try:
             rows = task.subgraphs(self.header, report)
-            checksum = _checksum(scan)
+            checksum = _checksum(task.files)
         except (TollError, OSError) as error:
             report.skipped.append(Skip(scan.scene, str(error), fault=True))
             report.retry |= isinstance(error.__cause__ or error, OSError)
@@ -58,15 +57,15 @@ def jobs_of(series: Series, staging: Path) -> Iterator[Job]:
     size = series.tasks[0].scan.per_shard if series.tasks else 1
     for start in range(0, len(series.tasks), size):
         tasks = series.tasks[start : start + size]
-        stamps = [stamp(path) for task in tasks for path in task.scan.files]
+        stamps = [stamp(path) for task in tasks for path in task.files]
         key = digest(code_digest(), series.header, tasks, stamps)
         yield Job(series.header, tasks, staging / f"{key}.shard")
 
 
-def _checksum(scan: StoredScan) -> str:
+def _checksum(files: list[Path]) -> str:
     """Annotations differ between releases under the same names, so a build records what it read."""
     checksum = 0
-    for path in filter(Path.is_file, scan.files):
+    for path in filter(Path.is_file, files):
         with path.open("rb") as file:
             while block := file.read(1 << 18):
                 checksum = zlib.crc32(block, checksum)

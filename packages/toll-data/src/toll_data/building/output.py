@@ -45,7 +45,7 @@ class Output:
     def refuse_other_sources(self, plan: Plan) -> None:
         roots = set(plan.roots)
         for mesh in self.manifest.real_meshes if self.stamps() else []:
-            if roots.isdisjoint(Path(mesh).parents) or plan.labelled != self.manifest.labelled:
+            if roots.isdisjoint([Path(mesh), *Path(mesh).parents]) or plan.labelled != self.manifest.labelled:
                 raise TollError(
                     f"{self.folder} holds {'labelled ' * self.manifest.labelled}shards of "
                     f"{Path(mesh).parent}, which this build would lose; "

@@ -21,6 +21,11 @@ class Task(ABC):
 
     scan: StoredScan
 
+    @property
+    def files(self) -> list[Path]:
+        """All that its rows are made from."""
+        return self.scan.files
+
     @abstractmethod
     def subgraphs(self, header: ShardHeader, report: Report) -> list[Subgraph]:
         """Reads the scan, and tells `report` about its objects."""

@@ -1,15 +1,15 @@
 import signal
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from toll_data.cli.options import PATH, POSITIVE, seed_option
+from toll_data.cli.options import PATH, POSITIVE, scan_options, seed_option, together
 from toll_data.cli.summary import print_remarks, print_summary
 from toll_data.cores import available_cores
 from toll_data.errors import TollError
 from toll_data.limits import MAX_POINTS
+from toll_data.scan_options import ScanOptions, checked_options
 from toll_data.terminal import console, printable
 
 if TYPE_CHECKING:
@@ -17,25 +17,21 @@ if TYPE_CHECKING:
     from toll_data.workspace import Source, Workspace
 
 
-def build_options(command: Callable) -> Callable:
-    options = [
-        click.option(
-            "--points", type=click.IntRange(1, MAX_POINTS), default=1024, help="Stored for each object."
-        ),
-        seed_option,
-        click.option(
-            "--workers",
-            type=POSITIVE,
-            default=available_cores,
-            show_default="the job's cores",
-            help="Processes.",
-        ),
-        click.option("--strict", is_flag=True, help="Fail if a scan is damaged, incomplete or absent."),
-        click.option("--replace", is_flag=True, help="Replace shards that were made from other real scans."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+build_options = together(
+    click.option(
+        "--points", type=click.IntRange(1, MAX_POINTS), default=1024, help="Stored for each object."
+    ),
+    seed_option,
+    click.option(
+        "--workers",
+        type=POSITIVE,
+        default=available_cores,
+        show_default="the job's cores",
+        help="Processes.",
+    ),
+    click.option("--strict", is_flag=True, help="Fail if a scan is damaged, incomplete or absent."),
+    click.option("--replace", is_flag=True, help="Replace shards that were made from other real scans."),
+)
 
 
 @click.command()
@@ -45,32 +41,36 @@ def build_options(command: Callable) -> Callable:
 @click.option("--scenes", type=PATH, help="Use only the scans in this split list.")
 @click.option("--max-subgraphs", type=POSITIVE, help="Keep at most so many from each source, at random.")
 @build_options
+@scan_options
 def build(
     roots: tuple[Path, ...],
     out: Path | None,
-    min_points: int | None,
-    scenes: Path | None,
-    max_subgraphs: int | None,
     points: int,
     seed: int,
-    **how: Any,
+    workers: int,
+    strict: bool,
+    replace: bool,
+    **given: Any,
 ) -> None:
     """Build shards of subgraphs for pretraining.
 
-    A ROOT is a ScanNet, ScanNet++ or 3RScan download, its scans folder, or one scan. With no ROOT, the
-    sources in the nearest workspace.toml are built; an option given here overrides their own.
+    A ROOT is a ScanNet, ScanNet++ or 3RScan download, its scans folder, or one scan; or else a PLY file with
+    instance ids, a Pointcept folder, or a folder of those. With no ROOT, the sources in the nearest
+    workspace.toml are built; an option given here overrides their own.
     """
-    from msgspec.structs import replace
+    from msgspec import structs
 
     from toll_data.building.pretraining import plan_pretraining
     from toll_data.workspace import Source, nearest_workspace
 
     workspace = nearest_workspace()
-    given = {"min_points": min_points, "scenes": scenes, "max_subgraphs": max_subgraphs}
+    checked_options({name: given[name] for name in ScanOptions.__struct_fields__})
     overrides = {name: value for name, value in given.items() if value is not None}
     sources = [Source(root) for root in roots] or _configured_sources(workspace)
-    plan = plan_pretraining([replace(source, **overrides) for source in sources], points=points, seed=seed)
-    _carry_out(plan, out or workspace.shards, **how)
+    plan = plan_pretraining(
+        [structs.replace(source, **overrides) for source in sources], points=points, seed=seed
+    )
+    _carry_out(plan, out or workspace.shards, workers=workers, strict=strict, replace=replace)
 
 
 @click.command("build-3dssg")

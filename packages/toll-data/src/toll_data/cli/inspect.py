@@ -1,10 +1,12 @@
 import json
 from collections.abc import Mapping
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from toll_data.cli.options import html_option
 from toll_data.cli.summary import print_rows
 from toll_data.terminal import progress_bar
 
@@ -17,7 +19,8 @@ LISTED = 8  # entries of a tally; --json has them all
 @click.command()
 @click.argument("shards", nargs=-1, required=True, metavar="SHARD...")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with every tally in full.")
-def inspect(shards: tuple[str, ...], as_json: bool) -> None:
+@html_option("the counts, and some subgraphs in 3D")
+def inspect(shards: tuple[str, ...], as_json: bool, html: Path | None) -> None:
     """Check shards and count what they hold.
 
     A SHARD is a file, a quoted pattern or a folder.
@@ -27,12 +30,17 @@ def inspect(shards: tuple[str, ...], as_json: bool) -> None:
     from toll_data.shards import find_shards
     from toll_data.shards.statistics import statistics_of
 
+    paths = find_shards(shards)
     with progress_bar() as bar:
-        statistics = statistics_of(bar.track(find_shards(shards), description="Shards"))
+        statistics = statistics_of(bar.track(paths, description="Shards"))
     if as_json:
         click.echo(json.dumps(msgspec.to_builtins(statistics)))
     else:
         print_rows(_rows(statistics))
+    if html:
+        from toll_data.pages.shards import write_shards_page
+
+        write_shards_page(html, paths, statistics)
 
 
 def _rows(found: "Statistics") -> dict[str, str]:

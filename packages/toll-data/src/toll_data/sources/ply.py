@@ -38,7 +38,7 @@ def read_ply(path: Path, *, faces: bool = False) -> Mesh:
             elements, is_text = _read_header(file)
             faces = faces and "face" in elements and elements["face"].count > 0
             columns, polygons = _read_text(file, elements, faces) if is_text else _read_binary(file, faces)
-            vertices = _coordinates(columns)
+            vertices = coordinates(columns)
             triangles = None if polygons is None else _triangles(polygons, len(vertices))
         except ValueError as error:
             raise TollError(f"{path}: {error}") from error
@@ -124,7 +124,7 @@ def _numbers(lines: list[bytes]) -> list[np.ndarray]:
     return [column.to_numpy() for column in table.columns]
 
 
-def _coordinates(columns: Columns) -> np.ndarray:
+def coordinates(columns: Columns) -> np.ndarray:
     if not all(axis in columns and columns[axis].dtype.kind in "fiu" for axis in "xyz"):
         raise ValueError("vertices lack x, y or z")
     with np.errstate(all="ignore"):  # what overflows is refused below

@@ -13,7 +13,16 @@ from toll_data.files import read_json
 from toll_data.sources.alignment import rigid_motion
 from toll_data.sources.folders import candidates, names_in
 from toll_data.sources.ply import read_ply
-from toll_data.sources.scan import NO_INSTANCE, TEST_SCAN, Scan, StoredScan, check_object_count, require_files
+from toll_data.sources.scan import (
+    NO_INSTANCE,
+    TEST_SCAN,
+    UNKNOWN,
+    Scan,
+    StoredScan,
+    check_object_count,
+    require_files,
+    whole_ids,
+)
 
 MESH = "labels.instances.annotated.v2.ply"
 ALIGNED_MESH = "labels.instances.align.annotated.v2.ply"  # made by 3DSSG's script
@@ -51,6 +60,7 @@ class RScan(StoredScan):
 
     transform: tuple[float, ...] | None = None  # to the room's reference scan, column-major
     listed: bool = True  # in 3RScan.json
+    unaligned: bool = False  # knowingly left in its own frame
 
     @classmethod
     def find(cls, root: Path) -> list[Self]:
@@ -66,6 +76,15 @@ class RScan(StoredScan):
             for f in folders
         ]
 
+    @classmethod
+    def alone(cls, folder: Path) -> Self:
+        """One scan, which may have been copied away from 3RScan.json."""
+        if any(table.exists() for table in table_places(folder)):
+            [scan] = cls.find(folder)
+            if scan.transform:
+                return scan
+        return cls(folder, folder.name, folder.name, transform=IDENTITY, unaligned=True)
+
     @property
     def files(self) -> list[Path]:
         only_aligned = {MESH, ALIGNED_MESH}.intersection(names_in(self.folder)) == {ALIGNED_MESH}
@@ -73,7 +92,9 @@ class RScan(StoredScan):
 
     def read(self) -> Scan:
         require_files(*self.files)
-        return _with_names(self.read_unnamed(), self.files[1])
+        scan = _with_names(self.read_unnamed(), self.files[1])
+        scan.notes[f"no transform in a {TABLE}, so left unaligned"] = int(self.unaligned)
+        return scan
 
     def read_unnamed(self) -> Scan:
         """For callers that bring their own class names."""
@@ -107,10 +128,14 @@ def read_raw(folder: Path) -> Scan:
     return _with_names(_read_mesh(folder / MESH), folder / NAMES)
 
 
+def table_places(root: Path) -> list[Path]:
+    return [folder / TABLE for folder in (root, root / "3DSSG_subset", *root.parents[:2])]
+
+
 def _find_table(root: Path) -> Path:
-    for folder in (root, root / "3DSSG_subset", *root.parents[:2]):
-        if (folder / TABLE).exists():
-            return folder / TABLE
+    for table in table_places(root):
+        if table.exists():
+            return table
     raise TollError(f"{root} lacks {TABLE}, without which rooms, splits and rescans' transforms are unknown")
 
 
@@ -119,12 +144,10 @@ def _read_mesh(path: Path) -> Scan:
     ids = properties.get("objectId", properties.get("label"))
     if ids is None or ids.dtype.kind not in "fiu":
         raise TollError(f"{path}: vertices have no objectId")
-    if not 0 <= float(ids.min()) <= float(ids.max()) < 2**31 or (ids % 1).any():
-        raise TollError(f"{path}: an objectId is not a whole number from 0 to 2^31 - 1")
-    instance = ids.astype(np.int32)
+    instance = whole_ids(ids, path, "objectId")
     present = np.unique(instance[instance > 0]).tolist()  # 0 is unannotated
     check_object_count(path, len(present))
-    return Scan(vertices, np.where(instance > 0, instance, NO_INSTANCE), dict.fromkeys(present, "unknown"))
+    return Scan(vertices, np.where(instance > 0, instance, NO_INSTANCE), dict.fromkeys(present, UNKNOWN))
 
 
 def _with_names(scan: Scan, path: Path) -> Scan:

@@ -24,7 +24,7 @@ class ScanNet(StoredScan):
     @classmethod
     def find(cls, root: Path) -> list[Self]:
         return [
-            cls(folder, scene, SCENE.sub(r"\1", scene), _exclusion(folder))
+            cls(folder, scene, room_of(scene), _exclusion(folder))
             for folder in candidates(root, "scans", "scans_test")
             for scene in _scenes_in(folder)
         ]
@@ -41,6 +41,14 @@ class ScanNet(StoredScan):
         if (alignment := _axis_alignment(info)) is None:
             return Scan(vertices, instance, names, notes=notes | {"no axisAlignment, so left unaligned": 1})
         return Scan(vertices, instance, names, alignment, notes=notes)
+
+    def alignment(self) -> np.ndarray:
+        alignment = _axis_alignment(self.files[-1])
+        return np.eye(4) if alignment is None else alignment
+
+
+def room_of(scene: str) -> str:
+    return SCENE.sub(r"\1", scene)
 
 
 def _scenes_in(folder: Path) -> list[str]:

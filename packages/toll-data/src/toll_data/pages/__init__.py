@@ -1,0 +1,1 @@
+"""HTML pages that open offline. Their style and drawing code are in templates/, for both packages."""
