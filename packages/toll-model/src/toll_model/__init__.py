@@ -2,9 +2,23 @@
 
 import os
 import sys
+from importlib import import_module
 from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from toll_model.prediction.model import Model, load
+
+__all__ = ["Model", "load"]
 
 # Without a backend named, DGL prints a notice and writes to the home folder.
 os.environ["DGLBACKEND"] = "pytorch"
 # GraphBolt loads only beside old torch builds, and nothing here needs it.
 sys.modules.setdefault("dgl.graphbolt", ModuleType("dgl.graphbolt"))
+
+
+def __getattr__(name: str) -> Any:
+    """Imports torch on first use, so that `--help` is quick."""
+    if name in __all__:
+        return getattr(import_module("toll_model.prediction.model"), name)
+    raise AttributeError(f"toll_model has no {name}")

@@ -1,9 +1,11 @@
 """`evaluate`, `score` and `cluster`."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
+from toll_data.cli.options import OutputFile, html_option
 from toll_model.cli.options import (
     PATH,
     TakesShards,
@@ -21,7 +23,12 @@ from toll_model.cli.options import (
 @click.option(
     "--best", is_flag=True, help="Score the epoch that did best on the validation set, not the last."
 )
-@click.option("--save-scores", type=PATH, metavar="FILE.npz", help="Also write the raw outputs, for `score`.")
+@click.option(
+    "--save-scores",
+    type=OutputFile(".npz"),
+    metavar="FILE.npz",
+    help="Also write the raw outputs, for `score`.",
+)
 @device_option
 @json_option
 def evaluate(
@@ -34,6 +41,7 @@ def evaluate(
     from toll_data.shards import find_shards
     from toll_model import metrics
     from toll_model.finetuning.evaluation import load_classifier, predictions_of, validation_store
+    from toll_model.finetuning.kept_scores import KeptScores
     from toll_model.reports.scores import run_score_tables
     from toll_model.training.device import choose_device
     from toll_model.training.stored import StoredRun
@@ -47,6 +55,9 @@ def evaluate(
             predictions.save(file)
     scores = metrics.score(predictions)
     step = stored.checkpoint["step"]
+    if not best:
+        with suppress(OSError):  # someone else's run may be read-only
+            KeptScores(step, store.synthetic, scores).write(run)
     epoch = round(step / stored.manifest.steps_an_epoch, 2)
     about = {
         "checkpoint": "best" if best else "last",
@@ -74,14 +85,17 @@ def score(file: Path, as_json: bool) -> None:
 @shards_option
 @device_option
 @json_option
-def cluster(run: Path, shards: tuple[str, ...], device: str, as_json: bool) -> None:
+@html_option("the confusion matrices and maps of the features")
+def cluster(run: Path, shards: tuple[str, ...], device: str, as_json: bool, html: Path | None) -> None:
     """Cluster any run's object and edge features, and compare with the validation shards' labels."""
     from toll_data.shards import find_shards
     from toll_model.finetuning.clusters import cluster_run
-    from toll_model.reports.clusters import cluster_table
+    from toll_model.reports.clusters import cluster_table, write_cluster_page
     from toll_model.training.device import choose_device
     from toll_model.training.stored import StoredRun
 
     levels, synthetic = cluster_run(StoredRun(run), find_shards(shards), choose_device(device))
     figures = {name: clusters.as_dict() for name, clusters in levels.items()}
     show(as_json, figures | {"synthetic": synthetic}, cluster_table(levels, synthetic))
+    if html:
+        write_cluster_page(html, run, levels, synthetic)

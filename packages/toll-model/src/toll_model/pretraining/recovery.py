@@ -1,5 +1,6 @@
 """Recovers subgraphs from one anchor each."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,8 @@ from toll_model.pretraining.views import anchored, draw_anchors
 from toll_model.training.device import to_device
 from toll_model.training.stored import StoredRun
 
+FRAMES = 25  # denoising steps kept for showing
+
 
 @dataclass(frozen=True)
 class Recovery:
@@ -27,7 +30,11 @@ class Recovery:
 
     truth: Scenes
     hops: np.ndarray  # [N] 0 for anchors
-    points: np.ndarray  # [N, P, 3] as recovered
+    frames: dict[int, np.ndarray]  # [N, P, 3] after some of the denoising steps, the last among them
+
+    @property
+    def points(self) -> np.ndarray:
+        return self.frames[max(self.frames)]
 
 
 def single_anchor(scenes: Scenes, rng: np.random.Generator, hide_edges: bool) -> tuple[Scenes, View]:
@@ -72,6 +79,13 @@ class Recoverer:
         scenes, view = single_anchor(scenes, rng, self.hide_edges)
         points = torch.from_numpy(scenes.points).to(self.device)
         nodes = self.backbone(points, to_device(view, self.device), self.config.rounds).nodes
-        for cloud in self.layout.generate(nodes, points.shape[1], self.sampler):
-            points = cloud
-        return Recovery(scenes, hops_from(view.graph, np.flatnonzero(view.known)), points.cpu().numpy())
+        frames = self._some_of(self.layout.generate(nodes, points.shape[1], self.sampler))
+        return Recovery(scenes, hops_from(view.graph, np.flatnonzero(view.known)), frames)
+
+    def _some_of(self, clouds: Iterator[torch.Tensor]) -> dict[int, np.ndarray]:
+        steps = self.config.layout.diffusion_steps if self.sampler.ancestral else self.sampler.steps
+        stride, kept = math.ceil(steps / FRAMES), {}
+        for step, cloud in enumerate(clouds, 1):
+            if (step - 1) % stride == 0:
+                kept[step] = cloud
+        return {step: cloud.cpu().numpy() for step, cloud in (kept | {step: cloud}).items()}

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 
-from rich import box
 from rich.console import Group
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from toll_data.terminal import printable
 from toll_model.metrics import Scores
+from toll_model.reports.tables import figure_text, plain_table
 
 Figures = dict[str, dict[str, float | None]]  # by row, then by column
 
@@ -38,30 +39,20 @@ def _blocks(scores: Scores) -> list[Figures]:
 
 def _metric_table(figures: Figures) -> Table:
     columns = list(next(iter(figures.values())))
-    table = _table("", columns)
+    table = plain_table("", columns)
     for name, row in figures.items():
-        table.add_row(name, *(_figure(row[column]) if column in row else "" for column in columns))
+        table.add_row(name, *(figure_text(row[column]) if column in row else "" for column in columns))
     return table
 
 
 def _predicate_table(scores: Scores) -> Table:
     columns = [name.replace("predicate/", "").replace("/", "\n") for name in scores.predicates[0].metrics]
-    table = _table("predicate", ["group", "labels", *columns])
+    table = plain_table("predicate", ["group", "labels", *columns])
     for row in scores.predicates:
-        table.add_row(Text(row.name), row.group, f"{row.count:,}", *map(_figure, row.metrics.values()))
+        table.add_row(
+            Text(printable(row.name)), row.group, f"{row.count:,}", *map(figure_text, row.metrics.values())
+        )
     return table
-
-
-def _table(first: str, columns: list[str]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    table.add_column(first, overflow="fold")
-    for column in columns:
-        table.add_column(column, justify="right", no_wrap=True)
-    return table
-
-
-def _figure(value: float | None) -> str:
-    return "-" if value is None else f"{value:.2f}"
 
 
 def _ties(scores: Scores) -> Text:
