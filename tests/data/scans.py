@@ -81,6 +81,20 @@ def write_scannetpp(root: Path, scene="0123456789", scan=None, **format) -> Path
     return folder
 
 
+def write_pointcept(folder: Path, scan: Room) -> Path:
+    folder.mkdir(parents=True)
+    np.save(folder / "coord.npy", scan.vertices)
+    np.save(folder / "instance.npy", scan.segment)
+    return folder
+
+
+def write_masks(path: Path, *masks: tuple[np.ndarray, float]) -> Path:
+    for number, (mask, _) in enumerate(masks):
+        write(path.parent / f"pred mask/{path.stem}_{number}.txt", "\n".join(map(str, mask.astype(int))))
+    lines = (f"pred mask/{path.stem}_{number}.txt 5 {score}" for number, (_, score) in enumerate(masks))
+    return write(path, "\n".join(lines))
+
+
 def uuid(number: int) -> str:
     return f"{number:08x}-0000-0000-0000-000000000000"
 

@@ -8,7 +8,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from tests.data.scans import room, write_3rscan, write_scannet, write_scannetpp
+from tests.data.scans import ply, room, write, write_3rscan, write_pointcept, write_scannet, write_scannetpp
 from toll_data.building.labelled import plan_labelled
 from toll_data.building.pretraining import plan_pretraining
 from toll_data.building.report import Report
@@ -24,6 +24,10 @@ WRITERS = [
     lambda root: write_scannetpp(root, scan=room(vertices=3), encoding="binary_big_endian", number="f8"),
     lambda root: write_scannetpp(root, scan=room(vertices=3), encoding="ascii"),
     write_3rscan,
+    lambda root: write_pointcept(root, room(vertices=3)),
+    lambda root: write(
+        root / "own.ply", ply(room().vertices, room().faces, "ascii", instance=room().segment.astype("i4"))
+    ),
 ]
 
 

@@ -41,12 +41,12 @@ def refuse_overwriting(out: Path, inputs: Iterable[Path]) -> None:
 
 
 @contextmanager
-def lock_folder(path: Path) -> Iterator[None]:
+def lock_folder(path: Path, wait: bool = False) -> Iterator[None]:
     """Be the only writer of a folder, creating it if need be. The lock dies with its process."""
     path.mkdir(parents=True, exist_ok=True)
     with (path / ".lock").open("a") as file:
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
         except BlockingIOError:
             raise TollError(f"{path}: another process is writing to this folder") from None
         yield

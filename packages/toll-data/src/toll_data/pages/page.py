@@ -4,7 +4,7 @@ from typing import Any
 
 import jinja2
 import numpy as np
-from plotly.offline import get_plotlyjs
+from plotly.offline import get_plotlyjs  # type: ignore[import-untyped]
 
 from toll_data.files import atomic_write
 from toll_data.terminal import printable

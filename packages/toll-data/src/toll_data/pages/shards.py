@@ -13,7 +13,7 @@ from toll_data.shards.statistics import Statistics
 
 PAPER = {"Scans": 1513, "Subgraphs": 7392, "Nodes": 33949, "Edges": 61599}  # of all of ScanNet
 EXAMPLES = 16
-POINTS_AN_EXAMPLE = 5000
+POINTS_AN_EXAMPLE = 3000
 BARS = 20
 
 
@@ -30,7 +30,7 @@ def write_shards_page(path: Path, shards: Sequence[Path], found: Statistics) -> 
         ours=_with_means(ours),
         paper=_with_means(PAPER),
         charts={title: _bars(counts) for title, counts in charts.items()},
-        data=list(_examples(shards)),
+        data=sorted(_examples(shards), key=lambda example: -len(example["objects"])),
     )
 
 
@@ -42,7 +42,12 @@ def _with_means(counts: Mapping[str, int]) -> dict[str, str]:
 def _bars(counts: Mapping[str, int]) -> Figure:
     shown = dict(islice(counts.items(), BARS))
     bars = {"type": "bar", "x": [*map(chart_text, shown)], "y": [*shown.values()]}
-    return {"data": [bars], "layout": {"xaxis": {"type": "category"}}}
+    return {
+        "data": [bars],
+        "layout": {
+            "xaxis": {"type": "category", "dtick": 1, "tickangle": -40 * (not "".join(shown).isdecimal())}
+        },
+    }
 
 
 def _examples(shards: Sequence[Path]) -> Iterator[dict[str, Any]]:

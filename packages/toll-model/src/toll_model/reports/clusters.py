@@ -38,13 +38,20 @@ def write_cluster_page(path: Path, run: Path, levels: Mapping[str, Clusters], sy
         }
         for name, clusters in levels.items()
     ]
-    write_page(path, TEMPLATES / "clusters.html", synthetic=synthetic, run=run, levels=sections, shown=SHOWN)
+    write_page(
+        path,
+        TEMPLATES / "clusters.html",
+        synthetic=synthetic,
+        run=run.absolute().name,
+        levels=sections,
+        shown=SHOWN,
+    )
 
 
 def _summary(clusters: Clusters) -> str:
     quality = clusters.quality
     return (
-        f"{len(clusters.labels):,} of {len(clusters.names)} classes. NMI {quality.nmi:.3f}, "
+        f"{len(clusters.labels):,} features of {len(clusters.names)} classes. NMI {quality.nmi:.3f}, "
         f"ARI {quality.ari:.3f}, matched accuracy {quality.accuracy:.3f}; 1 is best."
     )
 

@@ -16,7 +16,7 @@ def curves_of(runs: Sequence[History]) -> dict[str, Figure]:
     names = dict.fromkeys(name for run in runs for line in run.validations for name in line)
     curves = {"Training loss": _chart(runs, [_curve(run.steps, "loss") for run in runs], "lines")}
     for name in (name for name in names if name not in ("step", "epoch")):
-        curves[f"Held-out {name}"] = _chart(
+        curves[f"Held-out: {name}"] = _chart(
             runs, [_curve(run.validations, name) for run in runs], "lines+markers"
         )
     return curves
@@ -55,5 +55,8 @@ def predicate_chart(runs: Sequence[History]) -> Figure:
         traces.append(
             {"type": "bar", "name": chart_text(run.name), "x": names, "y": accuracies} | labels | figures
         )
-    axes = {"xaxis": {"type": "category"}, "yaxis": {"range": [0, 108], "ticksuffix": "%"}}
+    axes = {
+        "xaxis": {"type": "category", "dtick": 1, "tickangle": -35},
+        "yaxis": {"range": [0, 108], "ticksuffix": "%"},
+    }
     return {"data": traces, "layout": axes | {"legend": LEGEND}}

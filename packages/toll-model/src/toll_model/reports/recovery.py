@@ -71,7 +71,10 @@ def _by_hop(figures: Mapping[str, Any]) -> Figure:
         "texttemplate": "%{y:.3f} m",
         "width": 0.5,
     }
-    axes = {"xaxis": {"type": "category", "title": {"text": "hops"}}, "yaxis": {"title": {"text": "metres"}}}
+    axes = {
+        "xaxis": {"type": "category", "title": {"text": "edges between the anchor and the object"}},
+        "yaxis": {"title": {"text": "metres"}},
+    }
     return {"data": [bars], "layout": axes}
 
 
@@ -90,4 +93,5 @@ def _examples(recovery: Recovery, store: SubgraphStore) -> list[dict[str, Any]]:
         }
         for at, node in enumerate(truth.nodes[: offsets[-1]])
     ]
-    return [{"scene": scenes[truth.nodes[a]], "objects": objects[a:b]} for a, b in pairwise(offsets)]
+    largest_first = sorted(pairwise(offsets), key=lambda span: span[0] - span[1])
+    return [{"scene": scenes[truth.nodes[a]], "objects": objects[a:b]} for a, b in largest_first]

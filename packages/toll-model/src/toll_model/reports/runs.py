@@ -45,7 +45,8 @@ def _address(link: Path, page: Path) -> str:
 def _stage(runs: list[History]) -> dict[str, object]:
     evaluated = [run for run in runs if run.kept]
     return {
-        "facts": {run.name: _facts(run) | _differences(run, runs) for run in runs},
+        "facts": {run.name: _facts(run) for run in runs},
+        "differences": {run.name: _differences(run, runs) for run in runs},
         "scores": {run.name: _headlines(run) for run in runs},
         "curves": curves_of(runs),
         "predicates": predicate_chart(runs) if evaluated else None,

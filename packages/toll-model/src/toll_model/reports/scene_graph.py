@@ -1,6 +1,7 @@
 """A predicted scene graph, as a short list and as a page."""
 
 from pathlib import Path
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -16,9 +17,10 @@ from toll_model.reports.tables import plain_table
 
 LISTED_OBJECTS = 20
 LISTED_RELATIONS = 2  # of each object
-PAGE_POINTS = 40_000
+PAGE_POINTS = 25_000
 PAGE_RELATIONS = 100_000
 LOWEST_SCORE = 0.05  # on the page
+SHELL = ("wall", "floor", "ceiling")  # drawn thin and grey, so that one can look in
 
 KINDS = {  # the first takes every predicate that the others do not name
     "Support and contact": [],
@@ -60,7 +62,6 @@ def _title(graph: nx.MultiDiGraph, node: int) -> str:
 
 
 def write_graph_page(path: Path, graph: SceneGraph, threshold: float) -> None:
-    nodes = zip(graph.nodes(), _clouds(graph), strict=True)
     lowest, relations = _relations(graph, min(LOWEST_SCORE, threshold))
     write_page(
         path,
@@ -71,7 +72,7 @@ def write_graph_page(path: Path, graph: SceneGraph, threshold: float) -> None:
         threshold=threshold,
         lowest=lowest,
         data={
-            "objects": [{"id": number, **node, "points": points} for (number, node), points in nodes],
+            "objects": _objects(graph),
             "floor": graph.room.floor,
             "kinds": list(KINDS),
             "predicates": [{"predicate": name, "kind": kind_of(name)} for name in graph.facts.predicates],
@@ -80,12 +81,13 @@ def write_graph_page(path: Path, graph: SceneGraph, threshold: float) -> None:
     )
 
 
-def _clouds(graph: SceneGraph) -> list[list]:
+def _objects(graph: SceneGraph) -> list[dict[str, Any]]:
     """Larger objects get more of the page's points, though fewer than their area would give them."""
     objects = graph.room.objects
-    share = np.linalg.norm(objects.descriptor[:, EXTENT], axis=1)
+    nodes = [{"id": number, **node, "shell": node["label"] in SHELL} for number, node in graph.nodes()]
+    share = np.linalg.norm(objects.descriptor[:, EXTENT], axis=1) * [0.2 if n["shell"] else 1 for n in nodes]
     counts = 16 + (PAGE_POINTS * share / share.sum()).astype(int)
-    return [cloud(points[:count]) for points, count in zip(objects.points, counts, strict=True)]
+    return [node | {"points": cloud(objects.points[at, : counts[at]])} for at, node in enumerate(nodes)]
 
 
 def _relations(graph: SceneGraph, lowest: float) -> tuple[float, list[list[float]]]:

@@ -4,6 +4,8 @@ const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.
 const centreOf = (object) => object.points.map(mean);
 const distance = (a, b) => Math.hypot(...a.map((value, axis) => value - b[axis]));
 
+const EYE = { x: 0.55, y: -1.5, z: 1.3 };
+
 // [[low, high], ...] along x, y and z.
 function boundsOf(objects, margin = 0) {
   return [0, 1, 2].map((axis) => {
@@ -56,6 +58,13 @@ function label(object, text = object.title) {
   };
 }
 
+// Where a place appears at first, as metres to the right and metres up.
+function onScreen([x, y, z]) {
+  const turn = Math.atan2(EYE.x, -EYE.y), tilt = Math.atan2(EYE.z, Math.hypot(EYE.x, EYE.y));
+  const away = y * Math.cos(turn) - x * Math.sin(turn);
+  return [x * Math.cos(turn) + y * Math.sin(turn), away * Math.sin(tilt) + z * Math.cos(tilt)];
+}
+
 // Seen from the front and above, to scale. The camera stays where it was put until `view` changes.
 function drawScene(target, traces, labels, bounds, view = "", zoom = 1) {
   const sizes = bounds.map(([low, high]) => high - low);
@@ -63,12 +72,12 @@ function drawScene(target, traces, labels, bounds, view = "", zoom = 1) {
   const [x, y, z] = sizes.map((size) => (1.75 * zoom * Math.min(1, width / height) * size) / Math.hypot(...sizes));
   const axis = (index, text) => ({
     range: bounds[index], title: { text, font: { size: 11 } }, tickfont: { size: 10 }, color: "#7a8496",
-    gridcolor: GRID, zeroline: false, showspikes: false, nticks: 6,
+    gridcolor: GRID, zeroline: false, showspikes: false, nticks: 2 + Math.round((4 * sizes[index]) / Math.max(...sizes)),
   });
   const scene = {
     xaxis: axis(0, "left – right (m)"), yaxis: axis(1, "front – behind (m)"), zaxis: axis(2, ""),
     aspectmode: "manual", aspectratio: { x, y, z }, annotations: labels, dragmode: "turntable",
-    camera: { eye: { x: 0.55, y: -1.5, z: 1.3 }, center: { x: 0, y: 0, z: -0.18 } },
+    camera: { eye: { ...EYE }, center: { x: 0, y: 0, z: -0.18 } },
   };
   if (target.view === view) scene.camera = target.layout.scene.camera;
   target.view = view;

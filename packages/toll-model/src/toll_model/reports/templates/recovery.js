@@ -10,14 +10,15 @@ function objectsWith(points) {
 function showLayout(target, objects, caption) {
   const truth = objectsWith((object) => object.truth), last = objectsWith((object) => object.frames.at(-1));
   const anchor = truth.find((object) => !object.hops);
-  const labels = objects.map((object) => label(object, object.hops ? caption(object) : `Anchor: ${object.title}`));
-  return drawScene(target, [...clouds(objects, 2.6), box(anchor)], labels, boundsOf([...truth, ...last], 0.1), example);
+  const labels = objects.map((object) => label(object, object.hops ? caption(object) : `anchor: ${object.title}`));
+  const traces = [...clouds(objects, 2.6), box(anchor, 5), ...objects.filter(({ hops }) => hops).map((o) => box(o, 1.5))];
+  return drawScene(target, traces, labels, boundsOf([...truth, ...last], 0.1), example);
 }
 
 function showStep() {
   $("done").value = `${DATA.steps[step.value]} of ${DATA.steps.at(-1)}`;
   const objects = objectsWith((object) => object.frames[step.value]);
-  return showLayout(views[1], objects, ({ title, error }) => `${title}: ${error.toFixed(2)} m`);
+  return showLayout(views[1], objects, ({ error }) => `${error.toFixed(2)} m off`);
 }
 
 $("play").onclick = () => {

@@ -1,10 +1,10 @@
 const KIND_COLOURS = [INK, "#d6455d", "#20a070", "#8a5cd0"];
 const CLUTTER = 60; // arrows; kinds beyond this start switched off
 
-const classes = [...new Set(DATA.objects.map((object) => object.label))];
+const classes = [...new Set(DATA.objects.filter(({ shell }) => !shell).map(({ label }) => label))];
 const objects = DATA.objects.map((object, index) => ({
   ...object, index, title: `${object.label} ${object.id}`, centre: centreOf(object),
-  colour: index === DATA.floor ? "#b4bcc9" : colourAt(classes.indexOf(object.label)),
+  colour: object.shell ? "#a9b2c1" : colourAt(classes.indexOf(object.label)),
 }));
 const relations = DATA.relations.map(([from, to, column, score]) => ({ from, to, score, ...DATA.predicates[column] }));
 const bounds = boundsOf(objects, 0.05);
@@ -23,14 +23,23 @@ const switches = DATA.kinds.map((name, kind) => {
   return input;
 });
 
-// The largest objects first, and none so near another that their labels would collide.
-function spaced(candidates, gap) {
+// The objects whose labels do not collide: furniture before walls, and large before small.
+function spaced(candidates) {
+  const apart = (a, b) => {
+    const [[u, v], [otherU, otherV]] = [onScreen(a.centre), onScreen(b.centre)];
+    return Math.abs(u - otherU) > (span * (a.title.length + b.title.length)) / 160 || Math.abs(v - otherV) > span / 26;
+  };
   const kept = [];
-  for (const object of [...candidates].sort((a, b) => b.points[0].length - a.points[0].length)) {
-    if (kept.every((other) => distance(other.centre, object.centre) > gap)) kept.push(object);
+  for (const object of candidates.toSorted((a, b) => a.shell - b.shell || b.points[0].length - a.points[0].length)) {
+    if (kept.every((other) => apart(object, other))) kept.push(object);
   }
   return kept;
 }
+
+// Thinned out, so that it hides nothing.
+const faded = (object) => ({
+  ...object, colour: FAINT, points: object.points.map((axis) => axis.slice(0, axis.length / 3)),
+});
 
 // An arrow to the middle of a floor would cross the whole room, so it goes straight down.
 function endsOf({ from, to }) {
@@ -43,12 +52,12 @@ function showScene(drawn) {
   const inFocus = (object) => selected === null || object.index === selected || related.has(object.index);
   const focus = objects.filter(inFocus);
   const traces = [
-    ...clouds(objects.map((object) => (inFocus(object) ? object : { ...object, colour: FAINT })), 1.7),
+    ...clouds(objects.map((object) => (inFocus(object) ? object : faded(object))), 1.6),
     ...KIND_COLOURS.map((colour, kind) => arrows(drawn.filter((r) => r.kind === kind).map(endsOf), colour)),
-    ...(selected === null ? [] : [box(objects[selected], 5)]),
+    ...(selected === null ? [] : [box({ ...objects[selected], colour: INK })]),
   ];
-  const labelled = $("every-label").checked ? objects : selected === null ? spaced(focus, span / 11) : focus;
-  return drawScene($("scene"), traces, labelled.map((object) => label(object)), bounds, "", 1.12);
+  const labelled = $("every-label").checked ? objects : selected === null ? spaced(focus) : focus;
+  return drawScene($("scene"), traces, labelled.map((object) => label(object)), bounds, "", 1.05);
 }
 
 function choice(index, ...cells) {
