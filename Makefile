@@ -40,7 +40,7 @@ demo: $(INSTALLED) ## Go from synthetic rooms to a scene graph and a report, in 
 	$(BIN)/toll-model recover $(PRETRAINED) --shards $(DEMO)/data --html $(DEMO)/recovered-layouts.html
 	$(BIN)/toll-model finetune --shards $(DEMO)/data/3dssg --pretrained $(PRETRAINED) --steps $(DEMO_FINETUNE_STEPS) --out $(FINETUNED)
 	$(BIN)/toll-model cluster $(PRETRAINED) --shards $(DEMO)/data/3dssg --html $(DEMO)/clusters.html
-	$(BIN)/toll-model predict $(FINETUNED) $(DEMO)/rooms/3rscan/$$(head -n 1 $(DEMO)/rooms/3rscan/3DSSG_subset/validation_scans.txt) \
+	$(BIN)/toll-model predict $(FINETUNED) $(DEMO)/rooms/3rscan/$$(tail -n 1 $(DEMO)/rooms/3rscan/3DSSG_subset/validation_scans.txt) \
 		--out $(DEMO)/graph.json --html $(DEMO)/scene-graph.html
 	$(BIN)/toll-model evaluate $(FINETUNED) --shards $(DEMO)/data/3dssg
 	@$(BIN)/toll-model report $(PRETRAINED) $(FINETUNED) --html $(DEMO)/report.html \

@@ -38,7 +38,7 @@ def check(source: str, folder: Path) -> None:
         run("pip", "wheel", "--quiet", "--no-deps", *(ROOT / "packages" / name for name in PACKAGES))
         requirements = list(folder.glob("*.whl"))
     else:  # what is committed, not what is in the working tree
-        requirements = [f"{name} @ git+{ROOT.as_uri()}#subdirectory=packages/{name}" for name in PACKAGES]
+        requirements = [f"git+{ROOT.as_uri()}#subdirectory=packages/{name}" for name in PACKAGES]
     run("pip", "install", "--quiet", "--no-compile", "--constraint", ROOT / "constraints.txt", *requirements)
     for command in COMMANDS.strip().splitlines():
         run(*shlex.split(command))

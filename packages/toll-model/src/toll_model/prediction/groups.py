@@ -26,7 +26,7 @@ def find_floor(points: np.ndarray) -> int | None:
     """The widest of the low, flat objects."""
     height, spread = points[..., 2].mean(1), points.std(1)
     area = 12 * spread[:, 0] * spread[:, 1]  # of an evenly covered rectangle; stray points barely move it
-    flat = 5 * spread[:, 2] < spread[:, :2].min(1)
+    flat = 5 * spread[:, 2] < np.sqrt(spread[:, 0] * spread[:, 1])
     fits = flat & (area >= FLOOR_AREA) & (height <= height.min() + FLOOR_BAND)
     return int(np.where(fits, area, 0).argmax()) if fits.any() else None
 

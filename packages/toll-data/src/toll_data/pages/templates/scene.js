@@ -79,7 +79,10 @@ function drawScene(target, traces, labels, bounds, view = "", zoom = 1) {
     aspectmode: "manual", aspectratio: { x, y, z }, annotations: labels, dragmode: "turntable",
     camera: { eye: { ...EYE }, center: { x: 0, y: 0, z: -0.18 } },
   };
-  if (target.view === view) scene.camera = target.layout.scene.camera;
-  target.view = view;
-  return draw(target, traces, { scene, showlegend: false, margin: { l: 0, r: 0, t: 0, b: 0 } });
+  const first = target.view === undefined;
+  if (target.view === view) scene.camera = target.camera;
+  Object.assign(target, { view, camera: scene.camera });
+  const drawn = draw(target, traces, { scene, showlegend: false, margin: { l: 0, r: 0, t: 0, b: 0 } });
+  if (first) target.on("plotly_relayout", (change) => (target.camera = change["scene.camera"] ?? target.camera));
+  return drawn;
 }

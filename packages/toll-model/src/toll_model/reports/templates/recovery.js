@@ -45,6 +45,8 @@ chooser(DATA.examples.map(({ scene, objects }) => `${scene}, ${objects.length} o
 
 views.forEach((view, index) => {
   view.on("plotly_relayout", ({ "scene.camera": camera }) => {
-    if (camera) Plotly.update(views[1 - index], {}, { "scene.camera": camera });
+    if (!camera) return;
+    views[1 - index].camera = camera;
+    Plotly.update(views[1 - index], {}, { "scene.camera": camera });
   });
 });

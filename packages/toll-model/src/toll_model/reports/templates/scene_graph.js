@@ -27,7 +27,7 @@ const switches = DATA.kinds.map((name, kind) => {
 function spaced(candidates) {
   const apart = (a, b) => {
     const [[u, v], [otherU, otherV]] = [onScreen(a.centre), onScreen(b.centre)];
-    return Math.abs(u - otherU) > (span * (a.title.length + b.title.length)) / 160 || Math.abs(v - otherV) > span / 26;
+    return Math.abs(u - otherU) > (span * (a.title.length + b.title.length)) / 190 || Math.abs(v - otherV) > span / 26;
   };
   const kept = [];
   for (const object of candidates.toSorted((a, b) => a.shell - b.shell || b.points[0].length - a.points[0].length)) {
