@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 
 from tests.model.builders import chain, clouds, complete, pretrainer_of, scenes_of, tiny
+from toll_model.graphs.view import open_view
+from toll_model.pretraining.groups import Groups
 from toll_model.pretraining.views import draw_batch
 
 NO_SMA = {"distillation.weight": 0}
@@ -21,6 +25,8 @@ SETTINGS = {
     "one pass": {"rounds": 0},
     "three layers, no SMA": {"graph.layers": 3} | NO_SMA,
     "no masks": {"views.student_patch_mask": 0, "views.anchor_edge_mask": 0, "views.node_edge_mask": 0},
+    "geometry": {"geometry.weight": 1},
+    "geometry, no SMA": {"geometry.weight": 1} | NO_SMA,
     "exact": {"encoder.embed_masked_patches": True, "layout.points": 32},
 }
 
@@ -29,6 +35,9 @@ def gradients(model, config, points=None):
     batch = draw_batch(
         scenes_of(complete(9), chain(3), chain(2), points=points), config, np.random.default_rng(0)
     )
+    group = scenes_of(complete(14), points=points)
+    surface = torch.from_numpy(group.points)
+    batch = replace(batch, groups=Groups(surface, surface, open_view(group.graph, group.descriptor)))
     sum(model(batch)[0].values()).backward()
     return {name: parameter.grad for name, parameter in model.named_parameters() if parameter.requires_grad}
 
@@ -46,7 +55,7 @@ def test_exactly_the_parameters_that_get_a_gradient_are_trainable(settings):
     assert model.backbone.state_dict().keys() >= {"network.gru.weight_ih", "relations.mask_token"}
 
 
-@pytest.mark.parametrize("name", ["ToLL++", "ToLL", "autoencoder", "PointDif"])
+@pytest.mark.parametrize("name", ["geometry", "ToLL", "autoencoder", "PointDif"])
 @pytest.mark.parametrize("kept", [[1, 1, 0], [1, 0, 0], [0, 0, 0]], ids=["flat", "collinear", "one point"])
 def test_degenerate_objects_give_finite_gradients_in_float32(name, kept):
     config = tiny(SETTINGS[name])

@@ -110,7 +110,7 @@ def test_recovery_errors_of_known_mistakes():
     cube = np.array([[x, y, z] for x in (0, 2) for y in (0, 2) for z in (0, 2)], float) - 1
     truth = scenes_of(chain(3), points=np.stack([cube, cube + 3, cube - 4]))
     found = np.stack([cube + 9, cube + np.array([3.5, 3, 3]), cube * 0.5 - 4])  # the anchor does not count
-    figures = summarise([Recovery(truth, np.array([0, 1, 2]), found)])
+    figures = summarise([Recovery(truth, np.array([0, 1, 2]), {1: found})])
     assert figures["centroid_error_m_by_hop"] == {"1": 0.5, "2": 0}
     assert [
         figures[name] for name in ("centroid_error_m", "size_error_m", "box_iou", "chamfer_m")

@@ -38,7 +38,7 @@ def step_on_meta(task):
 @pytest.mark.parametrize(
     "settings",
     [
-        {},
+        {"geometry.weight": 1},
         {"layout.mode": "coupled", "anchors": "all", "encoder.embed_masked_patches": True},
         {"layout.decoder": "autoencoder"},
     ],

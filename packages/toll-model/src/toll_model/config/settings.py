@@ -113,6 +113,12 @@ class Distillation(Settings, frozen=True):
     momentum: Share = 0.99
 
 
+class Geometry(Settings, frozen=True):
+    weight: NonNegative = 0.0
+    groups: Count = 8
+    objects: Annotated[int, Meta(ge=2)] = 9
+
+
 class PretrainConfig(Config, frozen=True, tag="pretrain"):
     anchors: Literal["one", "all"] | Annotated[float, Meta(gt=0, lt=1)] = "one"
     sources: tuple[str, ...] = ()
@@ -121,14 +127,21 @@ class PretrainConfig(Config, frozen=True, tag="pretrain"):
     views: Views = Views()
     layout: Layout = Layout()
     distillation: Distillation = Distillation()
+    geometry: Geometry = Geometry()
 
     @property
     def distils(self) -> bool:
         return self.distillation.weight > 0 and self.layout.mode != "pointdif"
 
+    @property
+    def learns_geometry(self) -> bool:
+        return self.geometry.weight > 0 and self.layout.mode != "pointdif"
+
     def __post_init__(self) -> None:
         if self.layout.mode == "off" and not self.distils:
-            raise ValueError("with layout.mode=off and distillation.weight=0 there is nothing to learn")
+            raise ValueError(
+                "layout.mode=off with distillation.weight=0 leaves the anchor view nothing to learn"
+            )
 
 
 class FinetuneConfig(Config, frozen=True, tag="finetune"):

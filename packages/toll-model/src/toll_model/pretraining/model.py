@@ -11,6 +11,7 @@ from toll_model.nn.backbone import Backbone
 from toll_model.nn.graph_network import Features
 from toll_model.nn.patches import Patches
 from toll_model.pretraining.distillation import Distiller, by_level
+from toll_model.pretraining.geometry import GeometryHeads
 from toll_model.pretraining.layout import LAYOUTS
 from toll_model.pretraining.unused import unused_parts
 from toll_model.pretraining.views import Batch
@@ -24,6 +25,7 @@ class Pretrainer(nn.Module):
         width, mode = config.graph.width, config.layout.mode
         self.layout = LAYOUTS[mode](config.layout, width) if mode != "off" else None
         self.distiller = Distiller(config.distillation, width) if config.distils else None
+        self.geometry = GeometryHeads(width, config.geometry.weight) if config.learns_geometry else None
         self.teacher = copy.deepcopy(backbone).requires_grad_(False).eval() if config.distils else None
         backbone.freeze(unused_parts(config))
 
@@ -51,6 +53,8 @@ class Pretrainer(nn.Module):
         terms: dict[str, Tensor] = {}
         if self.layout is not None:
             terms |= self.layout(students.nodes[:count], batch.points, batch.students.descriptor[:count])
+        if self.geometry is not None and (groups := batch.groups):
+            terms |= self.geometry(self.backbone(groups.points, groups.view), groups.surface, groups.view)
         if self.distiller is None:
             return terms, {}
         distilled, queues = self.distiller(by_level(students, batch.students), targets)

@@ -1,7 +1,9 @@
 """Pretraining, as the training loop sees it."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,8 @@ from toll_data.shards import shard_info
 from toll_model.config.settings import PretrainConfig
 from toll_model.graphs.rooms import fraction_of, held_out_rooms
 from toll_model.graphs.store import Scenes, SubgraphStore, in_batches
+from toll_model.graphs.topology import offsets_of, sizes_of
+from toll_model.pretraining.groups import GroupSampler
 from toll_model.pretraining.model import Pretrainer
 from toll_model.pretraining.unused import unused_parts
 from toll_model.pretraining.views import Batch, draw_batch
@@ -41,6 +45,8 @@ class Pretraining(Task):
         training = fraction_of(rooms.difference(held_out), config.data_fraction)
         self.rows, self.validation_rows = store.rows_of(training), store.rows_of(held_out)
 
+        self.draw_groups = GroupSampler(store, config.geometry)
+
         start = new_backbone(config)
         self.model = Pretrainer(config, start.backbone)
         self.facts = Facts(
@@ -53,7 +59,13 @@ class Pretraining(Task):
         )
 
     def batch(self, scenes: Scenes, rng: np.random.Generator) -> Batch:
-        return draw_batch(scenes, self.config, rng)
+        batch = draw_batch(scenes, self.config, rng)
+        if not self.config.learns_geometry:
+            return batch
+        # A rank with part of the batch draws that part of the groups.
+        count = math.ceil(self.config.geometry.groups * scenes.graph.batch_size / self.config.batch_size)
+        firsts = scenes.nodes[np.resize(offsets_of(sizes_of(scenes.graph))[:-1], count)]
+        return replace(batch, groups=self.draw_groups(firsts, rng))
 
     def after_update(self, outputs: dict[str, Tensor], progress: float) -> dict[str, float | None]:
         self.model.follow(outputs, progress)

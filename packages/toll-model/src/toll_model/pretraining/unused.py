@@ -11,9 +11,10 @@ def unused_parts(config: PretrainConfig) -> list[str]:
     masks_edges = views.global_edge_mask if config.anchors == "all" else views.anchor_edge_mask
     if not (masks_edges or (config.distils and views.node_edge_mask)):
         parts.append("relations.mask_token")
-    if not (config.distils or config.anchors == "all"):
+    reads_edges = config.distils or config.learns_geometry
+    if not (reads_edges or config.anchors == "all"):
         parts += ["network.offset_bias", *(f"network.layers.{i}.attention" for i in layers)]
-    if not config.distils:
+    if not reads_edges:
         parts.append(f"network.layers.{layers[-1]}.edge_update")
     if not config.rounds:
         parts.append("network.gru")

@@ -13,6 +13,7 @@ from toll_model.graphs.store import Scenes
 from toll_model.graphs.topology import mask_pairs, offsets_of, owners_of, sizes_of, symmetric
 from toll_model.graphs.view import View, moved, open_view
 from toll_model.pretraining.augment import augment
+from toll_model.pretraining.groups import Groups
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Batch:
     students: View  # the anchor view; when distilling, the node-guided view follows it
     warped: Tensor | None = None  # [N, P, 3] the node-guided view's points
     teacher: View | None = None
+    groups: Groups | None = None
 
 
 def draw_anchors(
