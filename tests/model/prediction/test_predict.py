@@ -51,7 +51,7 @@ def test_outputs_are_averaged_over_groups_into_their_own_rows(model, scan):
 def test_json_and_graphml_hold_the_same_graph(toll, finetuned, rooms, scan):
     for out in ("graph.json", "graph.graphml"):
         result = toll(
-            "predict", finetuned, rooms / "scannet/scans/scene0000_00", "--threshold", 0.1, "--out", out
+            "predict", finetuned, rooms / "scannet/scans/scene0000_00", "--threshold", 0.05, "--out", out
         )
         assert "(synthetic)" in result.stdout
     graph, other = loaded(), nx.read_graphml("graph.graphml", node_type=int)
@@ -59,7 +59,7 @@ def test_json_and_graphml_hold_the_same_graph(toll, finetuned, rooms, scan):
     relations = [
         sorted((s, o, e["predicate"], e["score"]) for s, o, e in g.edges(data=True)) for g in (graph, other)
     ]
-    assert relations[0] == relations[1] and min(score for *_, score in relations[0]) >= 0.1
+    assert relations[0] == relations[1] and min(score for *_, score in relations[0]) >= 0.05
     matrix = np.array(graph.graph["frame"]["scan_to_graph"])
     for number, node in graph.nodes.items():
         points = scan.vertices[scan.instance == number] @ matrix[:3, :3].T + matrix[:3, 3]
@@ -75,14 +75,13 @@ def test_json_and_graphml_hold_the_same_graph(toll, finetuned, rooms, scan):
         (lambda v: v[:, [1, 0, 2]] * [-1, 1, 1], {"heading": 90}),
     ],
 )
-def test_the_files_frame_changes_no_class_or_relation(model, scan, change, options):
-    graphs = [
-        model.predict(read_scan(as_ply(scan.vertices, scan))).to_networkx(0.2),
-        model.predict(read_scan(as_ply(change(scan.vertices), scan), **options)).to_networkx(0.2),
-    ]
-    before, after = ([*graph.nodes(data="label"), *graph.edges(data="predicate")] for graph in graphs)
-    assert before == after and graphs[0].number_of_edges()
-    assert options.items() <= graphs[1].graph["frame"].items()
+def test_the_files_frame_changes_no_score(model, scan, change, options):
+    before = model.predict(read_scan(as_ply(scan.vertices, scan)))
+    after = model.predict(read_scan(as_ply(change(scan.vertices), scan), **options))
+    np.testing.assert_array_equal(after.room.pairs, before.room.pairs)
+    np.testing.assert_allclose(after.class_scores, before.class_scores, atol=1e-3)
+    np.testing.assert_allclose(after.predicate_scores, before.predicate_scores, atol=1e-3)
+    assert options.items() <= after.to_networkx().graph["frame"].items()
 
 
 def test_one_point_objects_get_finite_scores(model, scan):

@@ -74,10 +74,11 @@ function drawScene(target, traces, labels, bounds, view = "", zoom = 1) {
     range: bounds[index], title: { text, font: { size: 11 } }, tickfont: { size: 10 }, color: "#7a8496",
     gridcolor: GRID, zeroline: false, showspikes: false, nticks: 2 + Math.round((4 * sizes[index]) / Math.max(...sizes)),
   });
+  const eye = sizes[1] > 2.5 * sizes[0] ? { x: EYE.y, y: -EYE.x, z: EYE.z } : { ...EYE }; // never end on
   const scene = {
     xaxis: axis(0, "left – right (m)"), yaxis: axis(1, "front – behind (m)"), zaxis: axis(2, ""),
     aspectmode: "manual", aspectratio: { x, y, z }, annotations: labels, dragmode: "turntable",
-    camera: { eye: { ...EYE }, center: { x: 0, y: 0, z: -0.18 } },
+    camera: { eye, center: { x: 0, y: 0, z: -0.18 } },
   };
   const first = target.view === undefined;
   if (target.view === view) scene.camera = target.camera;
