@@ -47,7 +47,7 @@ demo: $(INSTALLED) ## Go from synthetic rooms to a scene graph and a report, in 
 		$(foreach page,scene-graph subgraphs recovered-layouts clusters,--link $(DEMO)/$(page).html)
 
 test: $(INSTALLED) ## Run the tests
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses 2
 
 test-install: $(INSTALLED) ## Install into a clean environment and run it there: FROM=wheels or FROM=git
 	$(BIN)/python tests/install/check.py $(or $(FROM),wheels)

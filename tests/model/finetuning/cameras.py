@@ -61,7 +61,12 @@ def write_sequence(folder, poses, images):
     def numbers(matrix):
         return " ".join(map(str, matrix.ravel()))
 
-    info = f"m_colorWidth = {WIDTH}\r\nm_colorHeight = {HEIGHT}\r\nm_calibrationColorIntrinsic = {numbers(INTRINSICS)} \r\n"
+    facts = {
+        "m_colorWidth": WIDTH,
+        "m_colorHeight": HEIGHT,
+        "m_calibrationColorIntrinsic": numbers(INTRINSICS),
+    }
+    info = "".join(f"{key} = {value} \r\n" for key, value in facts.items())
     with zipfile.ZipFile(folder / "sequence.zip", "w") as archive:
         archive.writestr("_info.txt", info)
         for number, (pose, image) in enumerate(zip(poses, images, strict=True)):

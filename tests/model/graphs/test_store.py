@@ -1,7 +1,6 @@
 import subprocess
 import sys
 
-
 import dgl
 import numpy as np
 import pytest

@@ -7,13 +7,26 @@ from toll_model.cli.clip_features import clip_features
 from toll_model.cli.predict import export, predict
 from toll_model.cli.recover import recover
 from toll_model.cli.report import report
+from toll_model.cli.run import run
 from toll_model.cli.scores import cluster, evaluate, score
 from toll_model.cli.train import finetune, pretrain
 
 
 @click.group(
     cls=Commands,
-    commands=[pretrain, recover, finetune, evaluate, score, cluster, predict, report, export, clip_features],
+    commands=[
+        pretrain,
+        recover,
+        finetune,
+        evaluate,
+        score,
+        cluster,
+        predict,
+        report,
+        export,
+        clip_features,
+        run,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="toll-model")

@@ -23,7 +23,8 @@ def summed_by_block(
     """
     if size >= len(inputs[0]):
         return loss_of(*inputs)
-    total, carried = [], []
+    total = []
+    carried: list[tuple[Tensor, Tensor]] = []
     of_weights = [torch.zeros_like(weight) for weight in weights]
     for block in zip(*(tensor.split(size) for tensor in inputs), strict=True):
         loss = loss_of(*block)

@@ -78,7 +78,9 @@ class Recoverer:
     def recover(self, scenes: Scenes, rng: np.random.Generator) -> Recovery:
         scenes, view = single_anchor(scenes, rng, self.hide_edges)
         points = torch.from_numpy(scenes.points).to(self.device)
-        nodes = self.backbone(points, to_device(view, self.device), self.config.rounds).nodes
+        # The decoder has only ever met objects masked like this.
+        objects = self.backbone.objects(points, mask=self.config.views.student_patch_mask)
+        nodes = self.backbone.relate(objects, to_device(view, self.device), self.config.rounds).nodes
         frames = self._some_of(self.layout.generate(nodes, points.shape[1], self.sampler))
         return Recovery(scenes, hops_from(view.graph, np.flatnonzero(view.known)), frames)
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import toll_data
-import toll_model
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -24,7 +23,7 @@ def of_tensors(tensors: "Iterable[Tensor]") -> str:
 
 
 def of_code() -> str:
-    folders = (Path(package.__path__[0]) for package in (toll_data, toll_model))
+    folders = (Path(toll_data.__file__).parent, Path(__file__).parents[1])
     files = (
         path for folder in folders for path in sorted(folder.rglob("*")) if path.suffix in (".py", ".toml")
     )

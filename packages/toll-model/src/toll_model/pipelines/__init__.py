@@ -1,0 +1,1 @@
+"""Experiments: commands chained over variants and seeds, ending in one table."""
