@@ -15,8 +15,8 @@ __all__ = ["Model", "load"]
 os.environ["DGLBACKEND"] = "pytorch"
 # GraphBolt loads only beside old torch builds, and nothing here needs it.
 sys.modules.setdefault("dgl.graphbolt", ModuleType("dgl.graphbolt"))
-# Idle threads otherwise spin so long that a step takes many times longer beside any other job.
-os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+# Idle threads otherwise spin so long that a step takes ten times longer beside any other job.
+os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 
 
 def __getattr__(name: str) -> Any:

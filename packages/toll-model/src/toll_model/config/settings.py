@@ -96,7 +96,7 @@ class Layout(Settings, frozen=True):
     widths: Annotated[tuple[Count, ...], Meta(min_length=1)] = (128, 256, 512, 256, 128)
     diffusion_steps: Annotated[int, Meta(ge=2)] = 2000
     timesteps: Count = 4
-    points: Count = 256
+    points: Count = 128
     box_weight: Positive = 0.5
     box_threshold: NonNegative = 1.0
 
