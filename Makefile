@@ -8,7 +8,7 @@ PYTHON ?= $(shell for p in python3 python3.12 python3.11; do $$p -c '$(SUITABLE)
 DEMO ?= runs/demo
 DEMO_ROOMS ?= 60
 DEMO_PRESET ?= small
-DEMO_PRETRAIN_STEPS ?= 600
+DEMO_PRETRAIN_STEPS ?= 450
 DEMO_FINETUNE_STEPS ?= 700
 
 # A run cannot change its settings, so other settings get other folders.

@@ -104,10 +104,13 @@ def test_full_trains_the_parts_that_pretraining_left_and_says_which(toll, shards
     unchanged = {name for name in before if before[name].equal(after[name]) and "num_batches" not in name}
     assert unchanged == {name for name in before if "gru" in name or "mask_token" in name}
 
-    task = Finetuning(tiny({"pretrained": str(tmp_path / "pre")}, FinetuneConfig), find_shards([labelled]))
+    task = Finetuning(
+        tiny({"pretrained": str(tmp_path / "pre"), "head_rate_scale": 3}, FinetuneConfig),
+        find_shards([labelled]),
+    )
     scale = {p: group["scale"] for group in optimizer_for(task).param_groups for p in group["params"]}
     names = ["backbone.relations.mlp.0", "backbone.network.layers.1.edge_update.out", "heads.objects.0"]
-    assert [scale[task.model.get_submodule(name).weight] for name in names] == [0.5, 1, 1]
+    assert [scale[task.model.get_submodule(name).weight] for name in names] == [0.5, 1, 3]
 
 
 def test_the_size_comes_from_the_pretrained_run_and_a_mismatch_is_an_error(

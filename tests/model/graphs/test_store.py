@@ -34,6 +34,12 @@ def test_too_few_stored_points_name_both_remedies(shards):
         SubgraphStore(find_shards([shards]), 2048)
 
 
+def test_an_unusable_temporary_folder_is_named(shards, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
+    with pytest.raises(TollError, match=r"absent: No such file.*TMPDIR"):
+        SubgraphStore(find_shards([shards]), 32)
+
+
 def test_dgl_imports_quietly_after_toll_model(tmp_path):
     done = subprocess.run(
         [sys.executable, "-c", "import toll_model, dgl"], env={"HOME": tmp_path}, capture_output=True

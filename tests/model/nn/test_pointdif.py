@@ -1,5 +1,6 @@
 import os
 
+import numpy as np
 import pytest
 import torch
 
@@ -21,7 +22,11 @@ def write_checkpoint(path, settings, entry="pointdif", prefix="mask_encoder.", c
     tensors = dict(plain.state_dict())
     change(tensors)
     torch.save(
-        {entry: {prefix + k: v for k, v in tensors.items()} | {"decoder.w": torch.ones(1)}, "epoch": 3}, path
+        {
+            entry: {prefix + k: v for k, v in tensors.items()} | {"decoder.w": torch.ones(1)},
+            "accuracy": np.float64(0.9),
+        },
+        path,
     )
     return plain
 

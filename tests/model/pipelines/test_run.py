@@ -27,13 +27,6 @@ pretrained = {}
 """
 
 
-@pytest.fixture(scope="module")
-def sized(shards, labelled):
-    values = {"preset": "tiny", "shards": shards, "labelled": labelled}
-    values |= {"pretrain_options": "--steps 2", "finetune_options": "--steps 2"}
-    return [word for name, value in values.items() for word in ("--set", f"{name}={value}")]
-
-
 @pytest.fixture
 def words(tmp_path, sized):
     shutil.copy(SHIPPED / "common.toml", tmp_path)

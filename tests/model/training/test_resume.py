@@ -1,5 +1,6 @@
 import os
 import random
+import shutil
 import signal
 import time
 
@@ -91,6 +92,14 @@ def test_other_settings_or_shards_are_refused_with_the_difference(toll, shards, 
     assert "layout.points: 8 there, 9 now" in refusal(toll(*words, shards, "--set", "layout.points=9"))
     assert "(shards: " in refusal(toll(*words, min(shards.glob("*.parquet"))))
     assert "(command: pretrain there, finetune now)" in refusal(toll("finetune", *words[1:], labelled))
+
+
+def test_the_starting_run_is_known_by_its_weights_not_its_path(
+    toll, labelled, pretrained, finetuned, tmp_path
+):
+    words = ["finetune", "--shards", labelled, "--steps", 100, "--out", finetuned, "--pretrained"]
+    assert "already finished" in toll(*words, shutil.copytree(pretrained, tmp_path / "moved")).stderr
+    assert "starting weights" in refusal(toll(*words, shutil.copytree(finetuned, tmp_path / "other")))
 
 
 def test_another_seed_is_another_run(toll, shards, pretrained, tmp_path):

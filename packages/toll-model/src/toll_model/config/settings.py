@@ -157,6 +157,7 @@ class FinetuneConfig(Config, frozen=True, tag="finetune"):
     pretrained: str = ""
     pretrained_weights: Literal["student", "teacher"] = "student"
     pretrained_rate_scale: Positive = 0.5
+    head_rate_scale: Positive = 1.0
     mirror: bool = False
     balance: Annotated[float, Meta(ge=0, le=1)] = 0.0
     features: str = ""
@@ -167,5 +168,14 @@ class FinetuneConfig(Config, frozen=True, tag="finetune"):
             raise ValueError("start from either a pretrained run or encoder_checkpoint, not both")
 
 
-# These change where and how often, never what is learned, so a run may resume with other values.
-OPERATIONAL = ("device", "checkpoint_steps", "checkpoint_minutes", "tensorboard")
+# A run may resume with other values of these. They never change what is learned, or they are
+# paths whose contents have a fingerprint.
+OPERATIONAL = (
+    "device",
+    "checkpoint_steps",
+    "checkpoint_minutes",
+    "tensorboard",
+    "pretrained",
+    "encoder_checkpoint",
+    "features",
+)

@@ -86,6 +86,8 @@ class Finetuning(Task):
 
     def rate_scale(self, parameter: str) -> float:
         module, _, part = parameter.partition(".")
+        if module == "heads":
+            return self.config.head_rate_scale
         pretrained = module == "backbone" and not lies_in(part, self.start.untrained)
         return self.config.pretrained_rate_scale if pretrained else 1.0
 

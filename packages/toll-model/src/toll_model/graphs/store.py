@@ -2,9 +2,11 @@
 
 import hashlib
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from dgl import DGLGraph
@@ -25,6 +27,17 @@ class Scenes:
     edges: np.ndarray  # [E] positions in the store
 
 
+@contextmanager
+def scratch_file() -> Iterator[BinaryIO]:
+    try:
+        with tempfile.TemporaryFile() as file:
+            yield file
+    except OSError as error:
+        raise TollError(
+            f"{tempfile.gettempdir()}: {error.strerror}. TMPDIR chooses another place for the points"
+        ) from error
+
+
 class SubgraphStore:
     """Points are decoded once into a nameless mapped file, so memory does not grow with them."""
 
@@ -41,7 +54,7 @@ class SubgraphStore:
         self.fingerprint = hashlib.sha256(" ".join(i.fingerprint for i in infos).encode()).hexdigest()[:16]
 
         names, labels, instances, descriptors, ends, predicates = [], [], [], [], [], []
-        with tempfile.TemporaryFile() as file:
+        with scratch_file() as file:
             for row in (row for path in shards for row in read_shard(path)):
                 file.write(np.ascontiguousarray(row.points[:, :stored], np.float32).data)
                 names.append((row.source, row.scene, row.room))

@@ -5,14 +5,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from toll_data.errors import TollError
 
+# Published checkpoints often keep their best accuracy as a numpy number.
+SCALAR = np.float64(0).__reduce__()[0]
+NUMPY_NUMBERS: list[Any] = [SCALAR, (SCALAR, "numpy.core.multiarray.scalar"), np.dtype]
+NUMPY_NUMBERS += [type(np.dtype(name)) for name in ("float32", "float64", "int64")]
+
 
 def read_tensors(path: Path) -> dict[str, Any]:
-    with path.open("rb") as file:
+    with path.open("rb") as file, torch.serialization.safe_globals(NUMPY_NUMBERS):
         try:
             content = torch.load(file, map_location="cpu", weights_only=True)
         except Exception as error:  # damage surfaces as any of a dozen types
