@@ -84,6 +84,8 @@ def test_full_trains_the_parts_that_pretraining_left_and_says_which(toll, shards
         1,
         "--set",
         "distillation.weight=0",
+        "--recipe",
+        "paper",
         "--out",
         tmp_path / "pre",
     )
