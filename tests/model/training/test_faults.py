@@ -59,6 +59,22 @@ def test_lasting_trouble_stops_the_run_and_says_where(pretrain, tmp_path, monkey
     assert [line["loss"] is None for line in log_of(tmp_path / "run")] == [False] * 4 + [True] * 9
 
 
+def test_report_reads_a_run_with_a_skipped_step(toll, pretrain, tmp_path, monkeypatch):
+    finite, calls = Pretraining.batch, iter(range(1000))
+
+    def spoilt_once(self, scenes, rng):
+        batch = finite(self, scenes, rng)
+        if self.model.training and next(calls) == 1:
+            batch.points.fill_(torch.inf)
+        return batch
+
+    monkeypatch.setattr(Pretraining, "batch", spoilt_once)
+    pretrain("--steps", 3)
+    assert [line.get("skipped") for line in log_of(tmp_path / "run")] == [None, True, None]
+    result = toll("report", tmp_path / "run", "--html", tmp_path / "report.html")
+    assert result.exit_code == 0, result.output
+
+
 def test_a_full_disk_keeps_the_last_checkpoint(pretrain, pretrained, tmp_path, monkeypatch):
     take_step, limits = Stepper.__call__, resource.getrlimit(resource.RLIMIT_FSIZE)
     assert signal.getsignal(signal.SIGXFSZ) == signal.SIG_IGN  # so the limit acts as a full disk does

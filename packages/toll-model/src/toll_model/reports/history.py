@@ -44,6 +44,6 @@ def histories_of(folders: list[Path]) -> list[History]:
 def _read_log(path: Path) -> Log:
     whole_lines = path.read_bytes().rpartition(b"\n")[0] if path.exists() else b""  # it may still be growing
     try:
-        return msgspec.json.Decoder(dict[str, float | None]).decode_lines(whole_lines)
+        return msgspec.json.Decoder(dict[str, float | bool | None]).decode_lines(whole_lines)
     except msgspec.DecodeError as error:
         raise TollError(f"{path} is damaged: {error}") from error
