@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
+from toll_data.subgraphs import ordered_pairs
+
 
 def offsets_of(sizes: ArrayLike) -> np.ndarray:
     return np.concatenate([[0], np.cumsum(sizes)])
@@ -27,6 +29,11 @@ def batched_graph(ends: np.ndarray, node_counts: np.ndarray, edge_counts: np.nda
     graph.set_batch_num_nodes(torch.from_numpy(node_counts))
     graph.set_batch_num_edges(torch.from_numpy(edge_counts))
     return graph
+
+
+def complete_graphs(sizes: np.ndarray) -> DGLGraph:
+    """Every ordered pair within each graph, the subject changing slowest."""
+    return batched_graph(np.concatenate([ordered_pairs(size) for size in sizes]), sizes, sizes * (sizes - 1))
 
 
 def sizes_of(graph: DGLGraph) -> np.ndarray:

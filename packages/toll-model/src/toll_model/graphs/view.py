@@ -66,6 +66,10 @@ class View:
             table=Table.of(np.flatnonzero(attends), sizes[open_graphs]),
         )
 
+    def at_ends(self, values: Tensor) -> tuple[Tensor, Tensor]:
+        """[N, ...] to [E, ...] for the subjects, and the same for the objects."""
+        return values.index_select(0, self.source), values.index_select(0, self.target)
+
     def beside(self, other: "View") -> "View":
         """Both views as one batch."""
         fields = [(view.descriptor, view.known, view.masked) for view in (self, other)]

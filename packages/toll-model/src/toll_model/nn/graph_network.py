@@ -18,8 +18,7 @@ class Features(NamedTuple):
 
     def triplets(self, view: View) -> Tensor:
         """[E, 3 D]: subject, object, edge."""
-        ends = (self.nodes.index_select(0, end) for end in (view.source, view.target))
-        return torch.cat([*ends, self.edges], 1)
+        return torch.cat([*view.at_ends(self.nodes), self.edges], 1)
 
 
 class Layer(nn.Module):

@@ -26,9 +26,8 @@ class RelationEncoder(nn.Module):
 
     def forward(self, view: View) -> Tensor:
         """[E, D]. An edge runs from subject to object and carries object minus subject."""
-        state = with_log_sizes(view.descriptor)
-        relative = state.index_select(0, view.target) - state.index_select(0, view.source)
-        return torch.where(view.masked[:, None], self.mask_token, self.mlp(relative))
+        subject, target = view.at_ends(with_log_sizes(view.descriptor))
+        return torch.where(view.masked[:, None], self.mask_token, self.mlp(target - subject))
 
 
 class AnchorMLP(nn.Module):

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from dgl import DGLGraph
 from torch import Tensor
 
 from toll_data.errors import TollError
 from toll_data.objects import Objects, sample_objects
 from toll_data.sources import Scan
 from toll_data.subgraphs import ordered_pairs
-from toll_model.graphs.topology import batched_graph
+from toll_model.graphs.topology import complete_graphs
 from toll_model.graphs.view import View, open_view
 from toll_model.prediction.groups import cover, find_floor, nearby_pairs
 from toll_model.training.device import to_device
@@ -54,16 +53,11 @@ class Room:
         nodes, edges = _Mean(count), _Mean(len(self.pairs) + 1)
         for groups in np.array_split(self.groups, 1 + len(self.groups) // GROUPS_A_BATCH):
             members = groups.ravel()
-            view = open_view(_complete_graphs(*groups.shape), self.objects.descriptor[members])
+            view = open_view(complete_graphs(np.full(*groups.shape)), self.objects.descriptor[members])
             of_nodes, of_edges = network(features[members], to_device(view, features.device))
             nodes.add(members, of_nodes)
             edges.add(pair_number[*groups[:, within].reshape(-1, 2).T], of_edges)
         return nodes.value(), edges.value()[:-1]
-
-
-def _complete_graphs(graphs: int, nodes: int) -> DGLGraph:
-    pairs = ordered_pairs(nodes)
-    return batched_graph(np.tile(pairs, (graphs, 1)), np.full(graphs, nodes), np.full(graphs, len(pairs)))
 
 
 class _Mean:

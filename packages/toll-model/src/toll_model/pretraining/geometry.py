@@ -19,13 +19,9 @@ PAIR_FACTS = 2 * len(NEAR) + 11
 SHAPE_FACTS = CELLS**3 + 5
 
 
-def at_ends(values: Tensor, view: View) -> tuple[Tensor, Tensor]:
-    return values.index_select(0, view.source), values.index_select(0, view.target)
-
-
 def nearness(surface: Tensor, view: View) -> Tensor:
     """[E, 6] for each distance: whether the surfaces come that near, then how much of the subject does."""
-    subject, target = at_ends(surface[:, :SURFACE], view)
+    subject, target = view.at_ends(surface[:, :SURFACE])
     subject, target = (
         subject - subject[:, :1],
         target - subject[:, :1],
@@ -39,8 +35,8 @@ def nearness(surface: Tensor, view: View) -> Tensor:
 
 def pair_facts(surface: Tensor, view: View) -> Tensor:
     """[E, PAIR_FACTS] about the subject, each between 0 and 1. surface: [N, S, 3]."""
-    (low, other_low), (high, other_high) = (at_ends(corner, view) for corner in surface.aminmax(dim=1))
-    own, other = at_ends(view.descriptor, view)
+    (low, other_low), (high, other_high) = (view.at_ends(corner) for corner in surface.aminmax(dim=1))
+    own, other = view.at_ends(view.descriptor)
     beyond = (own - other)[:, CENTROID]
     on_top = (low - other_high)[:, 2:] + 2 * SLOPE  # boxes of things that touch overlap a little
     starts_higher = (low - other_low)[:, 2:]

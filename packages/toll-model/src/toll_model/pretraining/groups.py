@@ -8,10 +8,9 @@ from scipy.spatial.transform import Rotation
 from torch import Tensor
 
 from toll_data.descriptor import describe
-from toll_data.subgraphs import ordered_pairs
 from toll_model.config.settings import Geometry
 from toll_model.graphs.store import SubgraphStore
-from toll_model.graphs.topology import batched_graph, owners_of
+from toll_model.graphs.topology import complete_graphs, owners_of
 from toll_model.graphs.view import View, open_view
 
 
@@ -32,10 +31,7 @@ class GroupSampler:
     def __call__(self, nodes: np.ndarray, rng: np.random.Generator) -> Groups:
         """One group from the scan of each of `nodes`, turned about z at random."""
         groups = [rng.permutation(self.members[scan])[: self.settings.objects] for scan in self.scan[nodes]]
-        sizes = np.array([len(group) for group in groups])
-        graph = batched_graph(
-            np.concatenate([ordered_pairs(size) for size in sizes]), sizes, sizes * (sizes - 1)
-        )
+        graph = complete_graphs(np.array([len(group) for group in groups]))
         turns = Rotation.from_rotvec(rng.uniform(0, 2 * np.pi, (len(groups), 1)) * [0, 0, 1]).as_matrix()
         points = self.store.points[np.concatenate(groups)] @ turns.astype(np.float32)[owners_of(graph)]
         drawn = points.take(rng.permutation(points.shape[1]), axis=1)
