@@ -9,6 +9,7 @@ from toll_model.cli.recover import recover
 from toll_model.cli.report import report
 from toll_model.cli.run import run
 from toll_model.cli.scores import cluster, evaluate, score
+from toll_model.cli.startup import start_quickly
 from toll_model.cli.train import finetune, pretrain
 
 
@@ -32,3 +33,4 @@ from toll_model.cli.train import finetune, pretrain
 @click.version_option(package_name="toll-model")
 def main() -> None:
     """Pretrain, fine-tune and score 3D scene graph models, and use them on your own scans."""
+    start_quickly()
