@@ -37,11 +37,13 @@ def check_unit(scan: Scan, unit: Unit, path: Path) -> None:
     """Judged by the objects, since a whole building is large in any unit."""
     step = 1 + len(scan.vertices) // MEASURED_POINTS
     points, instance = scan.vertices[::step] * METRES[unit], scan.instance[::step]
-    numbers, counts = np.unique(instance[instance != NO_INSTANCE], return_counts=True)
-    lengths = [np.ptp(points[instance == number], axis=0).max() for number in numbers[counts > 1]]
-    if lengths and (typical := np.median(lengths)) > LONGEST_TYPICAL_OBJECT:
+    order = instance.argsort()
+    numbers, starts, counts = np.unique(instance[order], return_index=True, return_counts=True)
+    low, high = (extreme.reduceat(points[order], starts) for extreme in (np.minimum, np.maximum))
+    lengths = (high - low).max(1)[(numbers != NO_INSTANCE) & (counts > 1)]
+    if len(lengths) and (typical := np.median(lengths)) > LONGEST_TYPICAL_OBJECT:
         finding = f"a typical object would be {typical:,.0f} m long"
-    elif 0 < (span := np.ptp(points, axis=0).max()) < SMALLEST_SCAN:
+    elif 0 < (span := (high.max(0) - low.min(0)).max()) < SMALLEST_SCAN:
         finding = f"the whole scan would be {span:.2g} m across"
     else:
         return
