@@ -1,6 +1,7 @@
 from dataclasses import replace
 from io import StringIO
 
+import pytest
 from rich.console import Console
 
 from tests.model.metrics.cases import random_predictions
@@ -22,6 +23,17 @@ def test_every_figure_is_on_its_row_at_80_columns():
     for row, value in figures:
         assert any(line.startswith(f"{row}  ") and f"{value:.2f}" in line.split() for line in lines)
     assert lines[-1] == "Ties: none."
+
+
+def test_the_directions_have_a_mean_of_their_own():
+    scores = score(random_predictions(sizes=[9, 9]))
+    accuracy = [
+        row.metrics["predicate/A@1"] for row in scores.predicates
+    ]  # left to behind are columns 1 to 4
+    directions, others = sum(accuracy[1:5]) / 4, (accuracy[0] + sum(accuracy[5:])) / 22
+    assert scores.as_dict()["kinds"] == pytest.approx({"directions": directions, "others": others})
+    assert f"directions {directions:.2f}, others {others:.2f}" in render(scores)
+    assert score(random_predictions(predicates=2)).by_kind()["directions"] is None
 
 
 def test_names_stay_text_and_ties_are_counted():

@@ -140,7 +140,7 @@ def test_only_the_releases_recall_depends_on_a_nodes_logit_offset():
 def test_the_json_form_is_flat_and_has_no_nan():
     scores = score(random_predictions(density=0))
     plain = json.loads(json.dumps(scores.as_dict(), allow_nan=False))
-    assert plain.keys() == scores.metrics.keys() | {"ties", "predicates", "counts"}
+    assert plain.keys() == scores.metrics.keys() | {"ties", "predicates", "counts", "kinds"}
     assert plain["predicate/mA@1"] is None
     assert plain["counts"] == {"samples": 2, "objects": 7, "edges": 18, "labels": 0}
 

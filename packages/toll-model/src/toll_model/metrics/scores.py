@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from itertools import pairwise
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from toll_model.metrics.accuracy import (
 from toll_model.metrics.predictions import Predictions
 from toll_model.metrics.ranking import Ranking, rank_predicates, rank_triplets
 from toll_model.metrics.recall import edge_ranks, recalls
-from toll_model.metrics.vocabulary import GROUP_OF, GROUPS
+from toll_model.metrics.vocabulary import DIRECTIONS, GROUP_OF, GROUPS
 
 CANDIDATES_PER_EDGE = {"constrained": 1, "unconstrained": 100, "toll_release": 50}
 
@@ -41,10 +42,18 @@ class Scores:
     predicates: list[PredicateRow]
     counts: dict[str, int]  # samples, objects, edges and true labels
 
+    def by_kind(self) -> Metrics:
+        """predicate/mA@1 of the four directions, and of the other predicates."""
+        kinds: dict[str, list[float]] = {"directions": [], "others": []}
+        for row in self.predicates:
+            if (accuracy := row.metrics["predicate/A@1"]) is not None:
+                kinds["directions" if row.name in DIRECTIONS else "others"].append(accuracy)
+        return {kind: fmean(values) if values else None for kind, values in kinds.items()}
+
     def as_dict(self) -> dict[str, Any]:
-        """For JSON: the metrics by name, beside `ties`, `predicates` and `counts`."""
+        """For JSON: the metrics by name, beside `ties`, `predicates`, `counts` and `kinds`."""
         plain = asdict(self)
-        return plain.pop("metrics") | plain
+        return plain.pop("metrics") | plain | {"kinds": self.by_kind()}
 
 
 def score(predictions: Predictions) -> Scores:

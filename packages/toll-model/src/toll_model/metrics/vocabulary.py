@@ -2,6 +2,8 @@
 
 GROUPS = ("head", "body", "tail")
 
+DIRECTIONS = ("left", "right", "front", "behind")  # they follow from coordinates alone
+
 GROUP_OF = {
     "supported by": "tail",
     "left": "head",

@@ -48,6 +48,9 @@ def _metric_table(figures: Figures) -> Table:
 def _predicate_table(scores: Scores) -> Table:
     columns = [name.replace("predicate/", "").replace("/", "\n") for name in scores.predicates[0].metrics]
     table = plain_table("predicate", ["group", "labels", *columns])
+    table.caption = "Mean A@1: " + ", ".join(
+        f"{kind} {figure_text(mean)}" for kind, mean in scores.by_kind().items()
+    )
     for row in scores.predicates:
         table.add_row(
             Text(printable(row.name)), row.group, f"{row.count:,}", *map(figure_text, row.metrics.values())
