@@ -47,7 +47,7 @@ def backbone_of(config):
 
 
 def pretrainer_of(config):
-    return Pretrainer(config, backbone_of(config)).double().train()
+    return Pretrainer(config, backbone_of(config), classes=3).double().train()
 
 
 def log_of(run, name="metrics.jsonl"):

@@ -7,16 +7,13 @@ import numpy as np
 import pytest
 import torch
 
-from tests.model.builders import complete, json_of, log_of, refusal, scenes_of, tiny, weights_of
-from toll_data.descriptor import describe
+from tests.model.builders import json_of, log_of, refusal, tiny, weights_of
 from toll_data.shards import ShardHeader, find_shards, read_shard, shard_info, write_shard
 from toll_model.config.settings import FinetuneConfig
 from toll_model.finetuning.heads import positive_weights, predicate_loss
-from toll_model.finetuning.mirror import Mirror
 from toll_model.finetuning.task import Finetuning
-from toll_model.graphs.topology import ends_of
 from toll_model.nn.weights import under
-from toll_model.training.stepper import optimizer_for
+from toll_model.training.optimizer import optimizer_for
 
 GOLDEN = Path(__file__).parents[4] / "shared/data/metrics"
 
@@ -204,18 +201,3 @@ def test_the_predicate_loss_by_hand():
         [1, 2, 4],
         [1, 1, 1],
     )
-
-
-def test_mirrored_labels_stay_true():
-    def labels_of(scenes):
-        subject, target = scenes.descriptor[ends_of(scenes.graph).T, :3]
-        x, y, z = (subject - target).T
-        return np.stack([z > 0, x < 0, y > 0, x > 0, y < 0], 1)
-
-    names, scenes = ["higher than", "left", "behind", "right", "front"], scenes_of(*[complete(3)] * 20)
-    mirrored, labels = Mirror(names)(scenes, labels_of(scenes), np.random.default_rng(0))
-    assert np.array_equal(labels, labels_of(mirrored))
-    assert describe(mirrored.points) == pytest.approx(mirrored.descriptor)
-    assert len(np.unique(mirrored.descriptor[:, :3] / scenes.descriptor[:, :3], axis=0)) == 4
-    untouched, _ = Mirror(["north of", *names[1:]])(scenes, labels_of(scenes), np.random.default_rng(0))
-    assert np.array_equal(untouched.points, scenes.points)

@@ -27,6 +27,8 @@ SETTINGS = {
     "no masks": {"views.student_patch_mask": 0, "views.anchor_edge_mask": 0, "views.node_edge_mask": 0},
     "geometry": {"geometry.weight": 1},
     "geometry, no SMA": {"geometry.weight": 1} | NO_SMA,
+    "class names": {"class_weight": 1},
+    "class names, no SMA": {"class_weight": 1} | NO_SMA,
     "exact": {"encoder.embed_masked_patches": True, "layout.points": 32},
 }
 
@@ -37,7 +39,8 @@ def gradients(model, config, points=None):
     )
     group = scenes_of(complete(14), points=points)
     surface = torch.from_numpy(group.points)
-    batch = replace(batch, groups=Groups(surface, surface, open_view(group.graph, group.descriptor)))
+    view = open_view(group.graph, group.descriptor)
+    batch = replace(batch, groups=Groups(surface, surface, view, torch.arange(14) % 3))
     sum(model(batch)[0].values()).backward()
     return {name: parameter.grad for name, parameter in model.named_parameters() if parameter.requires_grad}
 

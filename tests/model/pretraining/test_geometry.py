@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 import torch
+from scipy.spatial.distance import cdist
 
-from tests.model.builders import complete, scenes_of, tiny
+from tests.model.builders import clouds, complete, scenes_of, tiny
 from toll_data.shards import find_shards
-from toll_model.graphs.topology import owners_of
+from toll_model.graphs.topology import ends_of, owners_of
 from toll_model.graphs.view import open_view
-from toll_model.pretraining.geometry import pair_facts, shape_facts
+from toll_model.pretraining.geometry import nearness, pair_facts, shape_facts
 from toll_model.pretraining.task import Pretraining
 
 CUBE = np.array([[x, y, z] for x in (0, 1) for y in (0, 1) for z in (0, 1)], float)
@@ -27,6 +28,17 @@ def test_the_facts_of_a_box_above_a_corner_of_a_larger_one():
     assert above[6:11] == pytest.approx(sigmoid(np.array([-5, -5, 17, 4, 22])))
     assert above[11:] == pytest.approx([1, 1, 0, 1 / 9, 1 / 64, 1 / 4])
     assert below[11:15] == pytest.approx([0.5, 0.5, 0, 8 / 9])
+
+
+def test_nearness_is_that_of_every_distance_taken_plainly():
+    points = clouds(7, points=300) / 3
+    scenes = scenes_of(complete(4), complete(3), points=points)
+    found = nearness(torch.from_numpy(points), open_view(scenes.graph, scenes.descriptor))
+    for facts, ends in zip(found.tolist(), ends_of(scenes.graph), strict=True):
+        there, back = (cdist(points[a, :32], points[b, :256]).min(1) for a, b in (ends, ends[::-1]))
+        gap = min(*there, *back)
+        assert facts == pytest.approx([np.mean(d < near) for d in (gap, there) for near in (0.1, 0.25, 0.5)])
+    assert 0 < found[:, 1].mean() < 1
 
 
 def test_the_shape_facts_of_a_boxs_corners():

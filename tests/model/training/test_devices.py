@@ -12,6 +12,7 @@ from toll_model.config.settings import FinetuneConfig
 from toll_model.finetuning.task import Finetuning
 from toll_model.pretraining.task import Pretraining
 from toll_model.training.device import to_device
+from toll_model.training.optimizer import Optimizer
 
 META = torch.device("meta")
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
@@ -38,7 +39,7 @@ def step_on_meta(task):
 @pytest.mark.parametrize(
     "settings",
     [
-        {"geometry.weight": 1},
+        {"geometry.weight": 1, "class_weight": 1},
         {"layout.mode": "coupled", "anchors": "all", "encoder.embed_masked_patches": True},
         {"layout.decoder": "autoencoder"},
     ],
@@ -48,6 +49,15 @@ def test_a_pretraining_step_stays_on_its_device_and_reads_no_value(shards, setti
     queues = step_on_meta(task)
     with OneDevice():
         task.after_update(queues, 0.5)
+
+
+def test_muon_stays_on_its_device_and_reads_no_value():
+    weight = torch.nn.Parameter(torch.empty(16, 32, device=META))
+    weight.grad = torch.empty_like(weight)
+    optimizer = Optimizer([{"params": [weight], "muon": True}])
+    with OneDevice():
+        optimizer.step()
+    assert optimizer.state[weight]["momentum"].is_meta
 
 
 def test_a_finetuning_step_stays_on_its_device_and_reads_no_value(labelled):

@@ -6,8 +6,8 @@ from toll_data.shards import find_shards
 from toll_model.config.settings import PretrainConfig
 from toll_model.pretraining.task import Pretraining
 from toll_model.training.batches import batches
+from toll_model.training.optimizer import optimizer_for
 from toll_model.training.plan import Plan
-from toll_model.training.stepper import optimizer_for
 
 
 def test_the_papers_schedule():

@@ -17,7 +17,7 @@ from toll_model.cli.options import TakesShards, device_option, json_option, run_
 @click.option("--subgraphs", type=click.IntRange(1), help="Recover only this many, drawn at random.")
 @click.option("--sampler", type=click.Choice(["ddim", "ancestral"]), default="ddim", show_default=True)
 @click.option(
-    "--steps", type=click.IntRange(1), default=50, show_default=True, help="DDIM's denoising steps."
+    "--steps", type=click.IntRange(1), default=32, show_default=True, help="DDIM's denoising steps."
 )
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Draws anchors and noise.")
 @device_option

@@ -61,6 +61,7 @@ class Config(Settings, frozen=True, tag_field="kind"):
     min_steps: Natural = 0
     steps: Natural = 0
     batch_size: Count = 32
+    optimizer: Literal["adamw", "muon"] = "adamw"
     learning_rate: Positive = 1e-3
     warmup: Share = 5 / 300
     weight_decay: NonNegative = 1e-4
@@ -96,7 +97,7 @@ class Layout(Settings, frozen=True):
     widths: Annotated[tuple[Count, ...], Meta(min_length=1)] = (128, 256, 512, 256, 128)
     diffusion_steps: Annotated[int, Meta(ge=2)] = 2000
     timesteps: Count = 4
-    points: Count = 128
+    points: Count = 64
     box_weight: Positive = 0.5
     box_threshold: NonNegative = 1.0
 
@@ -123,6 +124,7 @@ class PretrainConfig(Config, frozen=True, tag="pretrain"):
     anchors: Literal["one", "all"] | Annotated[float, Meta(gt=0, lt=1)] = "one"
     sources: tuple[str, ...] = ()
     held_out: Share = 0.05
+    class_weight: NonNegative = 0.0
 
     views: Views = Views()
     layout: Layout = Layout()
@@ -136,6 +138,14 @@ class PretrainConfig(Config, frozen=True, tag="pretrain"):
     @property
     def learns_geometry(self) -> bool:
         return self.geometry.weight > 0 and self.layout.mode != "pointdif"
+
+    @property
+    def learns_classes(self) -> bool:
+        return self.class_weight > 0 and self.layout.mode != "pointdif"
+
+    @property
+    def draws_groups(self) -> bool:
+        return self.learns_geometry or self.learns_classes
 
     def __post_init__(self) -> None:
         if self.layout.mode == "off" and not self.distils:
@@ -159,7 +169,12 @@ class FinetuneConfig(Config, frozen=True, tag="finetune"):
     pretrained_rate_scale: Positive = 0.5
     head_rate_scale: Positive = 1.0
     mirror: bool = False
+    mirror_scores: bool = False
+    stretch: Share = 0.0
+    swivel: Annotated[float, Meta(ge=0, le=1)] = 0.0
     balance: Annotated[float, Meta(ge=0, le=1)] = 0.0
+    object_weight: Positive = 0.1
+    smoothing: Share = 0.0
     features: str = ""
     clip: str = "openai/clip-vit-base-patch32"
 

@@ -22,7 +22,7 @@ def load_classifier(run: StoredRun) -> Classifier:
     config, facts = run.config_of(FinetuneConfig), run.facts
     heads = Heads(config, len(facts.classes), len(facts.predicates), facts.clip_width)
     load_strictly(heads, under("heads.", run.tensors), run.folder)
-    return Classifier(config, run.backbone(), heads).eval()
+    return Classifier(config, run.backbone(), heads, facts.predicates).eval()
 
 
 def validation_store(run: StoredRun, shards: Sequence[Path]) -> LabelledStore:

@@ -12,6 +12,7 @@ from toll_model.config.settings import FinetuneConfig
 from toll_model.finetuning.batch import Batch
 from toll_model.finetuning.evaluation import predictions_of
 from toll_model.finetuning.heads import Heads, positive_weights
+from toll_model.finetuning.jitter import jittered
 from toll_model.finetuning.labels import LabelledStore, labelled_shards, refuse_shared_rooms
 from toll_model.finetuning.mirror import Mirror
 from toll_model.finetuning.model import Classifier
@@ -64,9 +65,8 @@ class Finetuning(Task):
         )
         clip_width = guidance.width if guidance else 0
         heads = Heads(config, len(store.classes), len(store.predicate_names), clip_width)
-        self.model = Classifier(
-            config, start.backbone, heads, guidance.oracle_for(heads) if guidance else None
-        )
+        oracle = guidance.oracle_for(heads) if guidance else None
+        self.model = Classifier(config, start.backbone, heads, store.predicate_names, oracle)
         self.facts = Facts(
             inputs={"shards": store.fingerprint} | start.inputs | (guidance.inputs if guidance else {}),
             synthetic=store.synthetic,
@@ -92,6 +92,7 @@ class Finetuning(Task):
         return self.config.pretrained_rate_scale if pretrained else 1.0
 
     def batch(self, scenes: Scenes, rng: np.random.Generator) -> Batch:
+        scenes = jittered(scenes, self.store, self.config, rng)
         scenes, labels = self.mirror(scenes, self.store.predicates[scenes.edges], rng)
         batch = Batch(
             torch.from_numpy(scenes.points),

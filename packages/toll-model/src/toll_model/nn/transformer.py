@@ -17,7 +17,7 @@ class Block(nn.Module):
 
     def forward(self, tokens: Tensor) -> Tensor:
         qkv = self.qkv(self.attention_norm(tokens)).unflatten(2, (3, self.heads, -1))
-        query, key, value = qkv.permute(2, 0, 3, 1, 4)  # [N, heads, G, width / heads] each
+        query, key, value = (part.transpose(1, 2) for part in qkv.unbind(2))  # [N, heads, G, width / heads]
         attended = F.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
         tokens = self.add(tokens, self.project(attended))
         return self.add(tokens, self.mlp(self.mlp_norm(tokens)))

@@ -33,8 +33,8 @@ class Model:
     def __init__(self, run: StoredRun, device: torch.device) -> None:
         self.run, self.config, self.device = run, run.config, device
         if isinstance(run.config, FinetuneConfig):
-            classifier = load_classifier(run).to(device).requires_grad_()
-            self.backbone, self.heads, self.rounds = classifier.backbone, classifier.heads, run.config.rounds
+            self.classifier = load_classifier(run).to(device).requires_grad_()
+            self.backbone, self.rounds = self.classifier.backbone, run.config.rounds
         else:
             self.backbone, self.rounds = run.backbone().to(device), 0  # one pass, as in `cluster`
 
@@ -53,7 +53,7 @@ class Model:
         """Classes of all objects, and predicates of those whose boxes lie within `reach` metres."""
         self.run.config_of(FinetuneConfig)  # a pretrained run knows no classes
         room = Room.of(scan, self.config.encoder.points, reach)
-        objects, predicates = room.merged(lambda *given: self.heads(self._relate(*given)), self._encode(room))
+        objects, predicates = room.merged(self.classifier.logits_of, self._encode(room))
         return SceneGraph(
             scan, room, self.run.facts, objects.softmax(1).numpy(), predicates.sigmoid().numpy()
         )

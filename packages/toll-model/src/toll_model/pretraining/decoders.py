@@ -16,7 +16,7 @@ from toll_model.pretraining.schedule import Schedule
 @dataclass(frozen=True)
 class Sampler:
     ancestral: bool = False  # every step of the schedule, rather than `steps` of DDIM
-    steps: int = 50
+    steps: int = 32
 
 
 class Diffusion(nn.Module):

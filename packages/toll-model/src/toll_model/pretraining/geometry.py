@@ -21,12 +21,14 @@ SHAPE_FACTS = CELLS**3 + 5
 
 def nearness(surface: Tensor, view: View) -> Tensor:
     """[E, 6] for each distance: whether the surfaces come that near, then how much of the subject does."""
-    subject, target = view.at_ends(surface[:, :SURFACE])
-    subject, target = (
-        subject - subject[:, :1],
-        target - subject[:, :1],
-    )  # cdist is inexact far from the origin
-    there, back = (torch.cdist(a[:, :PROBES], b).amin(2) for a, b in ((subject, target), (target, subject)))
+    origin = surface[:, :1]  # each object's own, since the squares below are inexact far from it
+    probes = surface[:, :PROBES].index_select(0, view.source) - origin.index_select(0, view.target)
+    target = (surface[:, :SURFACE] - origin).mT  # [N, 3, SURFACE]
+    squares = target.square().sum(1, keepdim=True).index_select(0, view.target)
+    squares = squares.baddbmm(probes, target.index_select(0, view.target), alpha=-2)  # [E, PROBES, SURFACE]
+    there = (squares.amin(2) + probes.square().sum(2)).clamp(min=0).sqrt()
+    # A complete graph's edges are sorted by subject, so sorting them by object finds each one's reverse.
+    back = there.index_select(0, view.target.argsort(stable=True))
     gap = torch.minimum(there, back).amin(1, keepdim=True)
     return torch.stack(
         [(distance < near).to(gap.dtype).mean(1) for distance in (gap, there) for near in NEAR], 1
@@ -34,7 +36,7 @@ def nearness(surface: Tensor, view: View) -> Tensor:
 
 
 def pair_facts(surface: Tensor, view: View) -> Tensor:
-    """[E, PAIR_FACTS] about the subject, each between 0 and 1. surface: [N, S, 3]."""
+    """[E, PAIR_FACTS] about the subject, each between 0 and 1. surface: [N, S, 3], of complete graphs."""
     (low, other_low), (high, other_high) = (view.at_ends(corner) for corner in surface.aminmax(dim=1))
     own, other = view.at_ends(view.descriptor)
     beyond = (own - other)[:, CENTROID]

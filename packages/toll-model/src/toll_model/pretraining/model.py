@@ -10,6 +10,7 @@ from toll_model.config.settings import PretrainConfig
 from toll_model.nn.backbone import Backbone
 from toll_model.nn.graph_network import Features
 from toll_model.nn.patches import Patches
+from toll_model.pretraining.class_names import ClassHead
 from toll_model.pretraining.distillation import Distiller, by_level
 from toll_model.pretraining.geometry import GeometryHeads
 from toll_model.pretraining.layout import LAYOUTS
@@ -18,7 +19,7 @@ from toll_model.pretraining.views import Batch
 
 
 class Pretrainer(nn.Module):
-    def __init__(self, config: PretrainConfig, backbone: Backbone) -> None:
+    def __init__(self, config: PretrainConfig, backbone: Backbone, classes: int) -> None:
         """The teacher starts as a copy of `backbone`, so load any weights into that first."""
         super().__init__()
         self.config, self.backbone = config, backbone
@@ -26,6 +27,7 @@ class Pretrainer(nn.Module):
         self.layout = LAYOUTS[mode](config.layout, width) if mode != "off" else None
         self.distiller = Distiller(config.distillation, width) if config.distils else None
         self.geometry = GeometryHeads(width, config.geometry.weight) if config.learns_geometry else None
+        self.namer = ClassHead(width, classes, config.class_weight) if config.learns_classes else None
         self.teacher = copy.deepcopy(backbone).requires_grad_(False).eval() if config.distils else None
         backbone.freeze(unused_parts(config))
 
@@ -53,8 +55,12 @@ class Pretrainer(nn.Module):
         terms: dict[str, Tensor] = {}
         if self.layout is not None:
             terms |= self.layout(students.nodes[:count], batch.points, batch.students.descriptor[:count])
-        if self.geometry is not None and (groups := batch.groups):
-            terms |= self.geometry(self.backbone(groups.points, groups.view), groups.surface, groups.view)
+        if groups := batch.groups:
+            features = self.backbone(groups.points, groups.view)
+            if self.geometry is not None:
+                terms |= self.geometry(features, groups.surface, groups.view)
+            if self.namer is not None:
+                terms |= self.namer(features.nodes, groups.classes)
         if self.distiller is None:
             return terms, {}
         distilled, queues = self.distiller(by_level(students, batch.students), targets)

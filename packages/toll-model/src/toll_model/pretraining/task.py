@@ -48,7 +48,7 @@ class Pretraining(Task):
         self.draw_groups = GroupSampler(store, config.geometry)
 
         start = new_backbone(config)
-        self.model = Pretrainer(config, start.backbone)
+        self.model = Pretrainer(config, start.backbone, len(self.draw_groups.names))
         self.facts = Facts(
             inputs={"shards": store.fingerprint} | start.inputs,
             synthetic=store.synthetic,
@@ -60,7 +60,7 @@ class Pretraining(Task):
 
     def batch(self, scenes: Scenes, rng: np.random.Generator) -> Batch:
         batch = draw_batch(scenes, self.config, rng)
-        if not self.config.learns_geometry:
+        if not self.config.draws_groups:
             return batch
         # A rank with part of the batch draws that part of the groups.
         count = math.ceil(self.config.geometry.groups * scenes.graph.batch_size / self.config.batch_size)

@@ -12,7 +12,7 @@ def unused_parts(config: PretrainConfig) -> list[str]:
     if not (masks_edges or (config.distils and views.node_edge_mask)):
         parts.append("relations.mask_token")
     reads_edges = config.distils or config.learns_geometry
-    if not (reads_edges or config.anchors == "all"):
+    if not (reads_edges or config.draws_groups or config.anchors == "all"):
         parts += ["network.offset_bias", *(f"network.layers.{i}.attention" for i in layers)]
     if not reads_edges:
         parts.append(f"network.layers.{layers[-1]}.edge_update")

@@ -1,7 +1,6 @@
 """One update of the weights."""
 
 import math
-from collections import defaultdict
 
 import torch
 from torch import nn
@@ -12,26 +11,11 @@ from toll_model.training import ranks
 from toll_model.training.allocator import keep_freed_memory
 from toll_model.training.batches import Loaded
 from toll_model.training.device import choose_precision, mixed_precision, to_device
+from toll_model.training.optimizer import optimizer_for
 from toll_model.training.plan import Plan
 from toll_model.training.task import Task
 
 PATIENCE = 10  # non-finite steps in a row
-
-
-def optimizer_for(task: Task) -> torch.optim.AdamW:
-    """No decay on biases, norms, mask tokens or prototypes."""
-    groups = defaultdict(list)
-    for name, parameter in task.model.named_parameters():
-        if parameter.requires_grad:
-            decays = parameter.ndim > 1 and not name.endswith("prototypes")
-            groups[task.rate_scale(name), task.config.weight_decay * decays].append(parameter)
-    return torch.optim.AdamW(
-        [
-            {"params": group, "scale": scale, "weight_decay": decay}
-            for (scale, decay), group in groups.items()
-        ],
-        fused=True,
-    )
 
 
 class Stepper:
