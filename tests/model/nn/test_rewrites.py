@@ -10,6 +10,7 @@ from tests.model.plain import PlainEmbedding, plain_denoiser, plain_network, pla
 from toll_model.graphs.topology import symmetric
 from toll_model.graphs.view import View
 from toll_model.nn import blocks
+from toll_model.nn.dropout import QuickDropout
 from toll_model.nn.graph_network import Features
 from toll_model.nn.patch_embedding import PatchEmbedding
 from toll_model.nn.patches import group
@@ -87,6 +88,14 @@ def test_graph_network(rounds, known):
     network, start = backbone_of(tiny()).network, Features(random(4, 32), random(8, 32))
     ours, plain = network(start, view, rounds), plain_network(network, *start, view, rounds)
     assert_same_function(torch.cat(ours), torch.cat(plain), [*start, *network.parameters()])
+
+
+def test_quick_dropout_drops_its_share_and_keeps_the_mean():
+    dropout, ones = QuickDropout(0.2), torch.ones(100_000)
+    dropped = dropout(ones)
+    assert dropped.unique().tolist() == [0, 1.25]
+    assert dropped.mean() == pytest.approx(1, abs=0.01)
+    assert dropout.eval()(ones).equal(ones)
 
 
 def test_grouping_takes_the_farthest_points_and_their_nearest():

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
-BLOCK_ELEMENTS = 2**20
+BLOCK_ELEMENTS = 2**21
 
 
 def block_size(rows: Tensor, elements_a_row: int) -> int:

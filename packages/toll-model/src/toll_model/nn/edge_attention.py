@@ -1,10 +1,22 @@
 """One step of message passing, in which each edge gates the channels of what it carries."""
 
+from collections.abc import Callable
+from functools import cache
+
 import torch
 from torch import Tensor, nn
 
 from toll_model.graphs.messages import max_at_targets
 from toll_model.graphs.view import View
+from toll_model.nn.dropout import QuickDropout
+
+
+class Edges:
+    """Edge features [E, D] that remember their projections, since every round starts from the same ones."""
+
+    def __init__(self, features: Tensor) -> None:
+        self.features = features
+        self.through: Callable[[nn.Linear], Tensor] = cache(lambda linear: linear(features))
 
 
 class EdgeUpdate(nn.Module):
@@ -17,8 +29,8 @@ class EdgeUpdate(nn.Module):
         self.of_edge = nn.Linear(width, 2 * width)
         self.out = nn.Linear(2 * width, width, bias=bias)
 
-    def forward(self, nodes: Tensor, edges: Tensor, view: View) -> Tensor:
-        hidden = self.of_edge(edges) + self.of_target(nodes).index_select(0, view.target)
+    def forward(self, nodes: Tensor, edges: Edges, view: View) -> Tensor:
+        hidden = edges.through(self.of_edge) + self.of_target(nodes).index_select(0, view.target)
         return self.out(hidden.add_(self.of_source(nodes).index_select(0, view.source)).relu_())
 
 
@@ -33,16 +45,16 @@ class NodeUpdate(nn.Module):
         self.gate = nn.Sequential(
             nn.Linear(2 * head, 2 * head),
             nn.ReLU(),
-            nn.Dropout(dropout),
+            QuickDropout(dropout),
             nn.Linear(2 * head, message // heads),
         )
         self.out = nn.Sequential(
             nn.Linear(width + message, width + message), nn.ReLU(), nn.Linear(width + message, width)
         )
 
-    def forward(self, nodes: Tensor, edges: Tensor, view: View) -> Tensor:
+    def forward(self, nodes: Tensor, edges: Edges, view: View) -> Tensor:
         query = self.query(nodes).index_select(0, view.target).unflatten(1, (self.heads, -1))
-        key = self.key(edges).unflatten(1, (self.heads, -1))
+        key = edges.through(self.key).unflatten(1, (self.heads, -1))
         gate = self.gate(torch.cat([query, key], 2)).softmax(2).flatten(1)  # over channels, not neighbours
         # A softmax averages 1 / channels, which would leave messages too faint to learn from.
         value = self.value(nodes) * (gate.shape[1] // self.heads)

@@ -8,7 +8,8 @@ from torch import Tensor, nn
 from toll_model.config.settings import Dropout, Graph
 from toll_model.graphs.view import View
 from toll_model.nn.attention import Attention, OffsetBias
-from toll_model.nn.edge_attention import EdgeUpdate, NodeUpdate
+from toll_model.nn.dropout import QuickDropout
+from toll_model.nn.edge_attention import Edges, EdgeUpdate, NodeUpdate
 from toll_model.nn.initialise import keep_variance
 
 
@@ -46,7 +47,7 @@ class GraphNetwork(nn.Module):
             Layer(settings, dropout, last=i == settings.layers - 1) for i in range(settings.layers)
         )
         keep_variance(self.layers)
-        self.between = nn.Sequential(nn.ReLU(), nn.Dropout(dropout.messages))
+        self.between = nn.Sequential(nn.ReLU(), QuickDropout(dropout.messages))
         self.gru = nn.GRUCell(settings.width, settings.width)
 
     def forward(
@@ -56,30 +57,34 @@ class GraphNetwork(nn.Module):
 
         `trace` receives each layer's attended nodes and new edges, from the last pass.
         """
-        bias = self.offset_bias(view)
+        bias, first = self.offset_bias(view), Edges(start.edges)
         if not rounds:
-            return self.one_pass(start, view, bias, True, trace)
+            return self.one_pass(start.nodes, first, view, bias, True, trace)
         nodes, edges = start
         for remaining in reversed(range(rounds)):
             last = not remaining
-            update, edges = self.one_pass(
-                Features(nodes, start.edges), view, bias, last, trace if last else None
-            )
+            update, edges = self.one_pass(nodes, first, view, bias, last, trace if last else None)
             nodes = torch.where(view.pinned[:, None], start.nodes, self.gru(update, nodes))
         return Features(nodes, edges)
 
     def one_pass(
-        self, start: Features, view: View, bias: Tensor | None, last: bool, trace: list[Features] | None
+        self,
+        nodes: Tensor,
+        given: Edges,
+        view: View,
+        bias: Tensor | None,
+        last: bool,
+        trace: list[Features] | None,
     ) -> Features:
-        nodes, edges = start
+        edges = given.features
         for depth, layer in enumerate(self.layers, 1):
             assert isinstance(layer, Layer)
             if depth > 1:
-                nodes, edges = self.between(nodes), self.between(edges)
+                nodes, given = self.between(nodes), Edges(self.between(edges))
             attended = layer.attend(nodes, view, bias)
-            nodes = layer.node_update(attended, edges, view)
+            nodes = layer.node_update(attended, given, view)
             if last or depth < len(self.layers):  # edges restart every round, so early outputs go unread
-                edges = layer.edge_update(attended, edges, view)
+                edges = layer.edge_update(attended, given, view)
             if trace is not None:
                 trace.append(Features(attended, edges))
         return Features(nodes, edges)

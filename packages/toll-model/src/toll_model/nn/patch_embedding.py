@@ -29,7 +29,9 @@ class FoldedNorm(nn.BatchNorm1d):
         if self.training:
             count = sum(block.shape[0] * block.shape[1] for block in blocks)
             middles = torch.cat([block.mean(1) for block in blocks])  # [G, I]
-            products = sum(block.flatten(0, 1).T @ block.flatten(0, 1) for block in blocks)
+            # A variance gives both factors the same gradient, so one is differentiated and counted twice.
+            products = torch.stack([b.flatten(0, 1).T.detach() @ b.flatten(0, 1) for b in blocks]).sum(0)
+            products = 2 * products - products.detach()
             within = products / count - middles.T @ middles / len(middles)  # [I, I] covariance in a patch
             between, mean = torch.var_mean(F.linear(middles, weight) + offset, 0, correction=0)
             variance = between + (weight @ within * weight).sum(1).clamp(min=0)
@@ -57,6 +59,7 @@ class PatchEmbedding(nn.Module):
         blocks = patches.split(size)
         with full_precision():
             weight, offset = self.first_norm.fold(blocks, self.first.weight, patches.new_zeros(1, 1))
+            weight = weight.T.contiguous().T  # stored by columns, its gradient is far quicker
             hidden = [F.linear(block, weight, offset[0]).relu_() for block in blocks]
             of_patch, of_point = self.mix.weight.chunk(2, dim=1)
             of_hidden = of_point @ self.lift.weight

@@ -11,6 +11,7 @@ from toll_model.finetuning.heads import Heads, Logits, bridge
 from toll_model.finetuning.oracle.adapter import Adapter
 from toll_model.graphs.view import View
 from toll_model.nn.attention import Attention, OffsetBias
+from toll_model.nn.edge_attention import Edges
 from toll_model.nn.graph_network import Features, Layer
 from toll_model.nn.initialise import keep_variance
 from toll_model.nn.inputs import RelationEncoder
@@ -28,9 +29,9 @@ class OracleLayer(Layer):
 
     def forward(self, own: Features, of_points: Features, view: View, bias: Tensor) -> Features:
         nodes = self.norm(own.nodes + self.attention(own.nodes, of_points.nodes, view.table, bias))
-        edges = self.edge_update(nodes, own.edges, view)
+        edges = self.edge_update(nodes, Edges(own.edges), view)
         edges = self.edge_norm(edges + self.edge_attention(edges, of_points.edges))  # across the whole batch
-        return Features(self.node_update(nodes, own.edges, view), edges)
+        return Features(self.node_update(nodes, Edges(own.edges), view), edges)
 
 
 class Oracle(nn.Module):
