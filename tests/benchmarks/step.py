@@ -19,14 +19,31 @@ from toll_model.config.settings import PretrainConfig
 from toll_model.nn import object_encoder
 from toll_model.pretraining import denoiser, distillation
 from toll_model.pretraining.task import Pretraining
-from toll_model.training.batches import batches
+from toll_model.training.batches import batches, load
 from toll_model.training.device import choose_device, choose_precision
 from toll_model.training.loop import MAX_LOADERS
 from toll_model.training.plan import Plan
 from toll_model.training.stepper import Stepper
 
+CPU = torch.device("cpu")
 RELEASE_GFLOP = 75  # the authors' step takes an object the time of this much float32 matrix product
 EXACT = {"encoder.embed_masked_patches": True, "layout.points": 1024, "precision": "float32"}
+# The paper's layers, patches and rounds, with next to no arithmetic in them.
+HOLLOW = {
+    "batch_size": 1,
+    "encoder.points": 64,
+    "encoder.patch_points": 2,
+    "encoder.embedding_widths": [4, 4, 4],
+    "encoder.width": 4,
+    "encoder.heads": 1,
+    "graph.width": 16,
+    "graph.heads": 1,
+    "layout.widths": [4] * 5,
+    "layout.points": 2,
+    "distillation.queue": 8,
+    **{f"distillation.{level}_prototypes": 4 for level in ("object", "edge", "triplet")},
+}
+PAPER_STEPS = 69_300
 
 
 class Speed(NamedTuple):
@@ -52,7 +69,7 @@ def use_plain_formulation():
     distillation.sinkhorn = plain.plain_sinkhorn
 
 
-def measure(shards, settings, plainly):
+def measure(shards, settings, plainly=False):
     if plainly:
         use_plain_formulation()
     device = choose_device("auto")
@@ -61,13 +78,13 @@ def measure(shards, settings, plainly):
     plan = Plan(task.config, task.rows)
     stepper, feed = Stepper(task, plan, device), enumerate(batches(task, plan, 0, MAX_LOADERS * gpu))
     step, first = next(feed)
-    with FlopCounterMode(display=False) as counter:  # also the warm-up
+    with FlopCounterMode(display=False) as counter:
         stepper(step, first)
-    for step, loaded in islice(feed, 10 * gpu):
+    for step, loaded in islice(feed, 10 if gpu else 2):  # the first steps fault their memory in
         stepper(step, loaded)
 
     began, objects = time.perf_counter(), []
-    for step, loaded in islice(feed, 100 if gpu else 3):
+    for step, loaded in islice(feed, 100 if gpu else 4):
         stepper(step, loaded)
         objects.append(loaded.objects)
     speed = sum(objects) / (time.perf_counter() - began)
@@ -86,16 +103,28 @@ def measure(shards, settings, plainly):
     return Speed(speed, matrix_rate(device, torch.float32), share, peak / GIB, max(first.objects, *objects))
 
 
-def alone(shards, settings, plainly=False):
-    """In a process of its own, so that the peak memory is this step's."""
+def host_seconds(shards):
+    """What a GPU cannot shorten: one thread's time to load a batch, and to issue a step's operations."""
+    torch.set_num_threads(1)
+    paper, hollow = (
+        Pretraining(resolve(PretrainConfig, each), find_shards([shards])) for each in ({}, HOLLOW)
+    )
+    plan, stepper = Plan(paper.config, paper.rows), Stepper(hollow, Plan(hollow.config, hollow.rows), CPU)
+    loading = fastest(lambda: [load(paper, plan, step) for step in range(10)], 3) / 10
+    loaded = load(hollow, stepper.plan, 0)
+    return loading, fastest(lambda: stepper(0, loaded), 20)
+
+
+def alone(work, *arguments):
+    """In a process of its own, so that the peak memory and the threads are this work's."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(measure, shards, settings, plainly).result()
+        return pool.submit(work, *arguments).result()
 
 
 def rows(inputs):
     shards, device = inputs.shards("scannet"), choose_device("auto")
     fewer = {"batch_size": 8} if device.type == "cpu" else {}  # the plain step needs several times the memory
-    plainly, exactly = alone(shards, EXACT | fewer, plainly=True), alone(shards, EXACT | fewer)
+    plainly, exactly = (alone(measure, shards, EXACT | fewer, plain_way) for plain_way in (True, False))
     baseline = f"{plainly.objects_a_second:.1f} objects/s, plain"
     yield Row(
         "Exact rewrites alone",
@@ -108,7 +137,7 @@ def rows(inputs):
         if precision not in ("float32", choose_precision("auto", device)):
             yield Row(name, "not run: this hardware lacks it", target=f"{target}×")
             continue
-        speed = alone(shards, {"precision": precision})
+        speed = alone(measure, shards, {"precision": precision})
         cost = speed.matrix_rate / speed.objects_a_second
         yield Row(name, f"{speed.objects_a_second:.1f} objects/s", baseline, f"{speed[0] / plainly[0]:.1f}×")
         measured = f"{cost:.1f} GFLOP / G an object, G = {speed.matrix_rate:.0f}"
@@ -131,3 +160,9 @@ def rows(inputs):
             f"{300 * 33_949 / speed.objects_a_second / 3600:.1f} h",
             target="1 h on an H100",
         )
+    loading, issuing = alone(host_seconds, shards)
+    allowed = 3600 / PAPER_STEPS * 1e3
+    yield Row(
+        "Loading a batch, one thread", f"{loading * 1e3:.0f} ms", target=f"{MAX_LOADERS * allowed:.0f} ms"
+    )
+    yield Row("A step without its arithmetic", f"{issuing * 1e3:.0f} ms", target=f"{allowed:.0f} ms")
