@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 import torch
 
-from tests.model.builders import json_of, log_of, refusal, tiny, weights_of
+from tests.model.builders import complete, json_of, log_of, refusal, scenes_of, tiny, weights_of
 from toll_data.shards import ShardHeader, find_shards, read_shard, shard_info, write_shard
 from toll_model.config.settings import FinetuneConfig
-from toll_model.finetuning.heads import positive_weights, predicate_loss
+from toll_model.finetuning.heads import Heads, positive_weights, predicate_loss
 from toll_model.finetuning.task import Finetuning
+from toll_model.graphs.view import open_view
+from toll_model.nn.graph_network import Features
 from toll_model.nn.weights import under
 from toll_model.training.optimizer import optimizer_for
 
@@ -201,3 +203,19 @@ def test_the_predicate_loss_by_hand():
         [1, 2, 4],
         [1, 1, 1],
     )
+
+
+@pytest.mark.parametrize("shortcut", [False, True])
+def test_the_shortcut_lets_the_heads_learn_left_when_the_backbone_tells_nothing(shortcut):
+    config, scenes = tiny({"shortcut": shortcut}, FinetuneConfig), scenes_of(complete(8))
+    view, heads = open_view(scenes.graph, scenes.descriptor), Heads(config, 3, 1, 0).eval()
+    subject, target = view.at_ends(view.descriptor.float()[:, :1])
+    blank = Features(torch.zeros(8, config.graph.width), torch.zeros(len(subject), config.graph.width))
+    view, left = replace(view, descriptor=view.descriptor.float()), subject < target
+    optimizer = torch.optim.Adam(heads.parameters(), 1e-2)
+    for _ in range(100):
+        optimizer.zero_grad()
+        predicate_loss(heads(blank, view).predicates, left, torch.ones(1)).backward()
+        optimizer.step()
+    right_answers = ((heads(blank, view).predicates > 0) == left).float().mean()
+    assert right_answers > 0.95 if shortcut else right_answers == 0.5

@@ -168,6 +168,7 @@ class FinetuneConfig(Config, frozen=True, tag="finetune"):
     pretrained_weights: Literal["student", "teacher"] = "student"
     pretrained_rate_scale: Positive = 0.5
     head_rate_scale: Positive = 1.0
+    shortcut: bool = False
     mirror: bool = False
     mirror_scores: bool = False
     stretch: Share = 0.0

@@ -8,8 +8,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from toll_data.descriptor import WIDTH
 from toll_model.config.settings import FinetuneConfig
+from toll_model.graphs.view import View
 from toll_model.nn.graph_network import Features
+from toll_model.nn.inputs import differences
 from toll_model.nn.precision import full_precision
 
 
@@ -56,10 +59,15 @@ class Heads(nn.Module):
         vlsat = config.model == "vlsat"
         self.objects = TextHead(width, classes, clip_width) if vlsat else mlp_head(width, classes, dropout)
         self.predicates = mlp_head(width, predicates, dropout)
+        # A backbone trained on few rooms loses the offsets' signs, and with them left and right.
+        self.shortcut = nn.Linear(WIDTH, width, bias=False) if config.shortcut else None
 
     @full_precision()
-    def forward(self, features: Features) -> Logits:
-        return Logits(self.objects(features.nodes), self.predicates(features.edges))
+    def forward(self, features: Features, view: View) -> Logits:
+        nodes, edges = features
+        if self.shortcut is not None:
+            edges = edges + self.shortcut(differences(view))
+        return Logits(self.objects(nodes), self.predicates(edges))
 
 
 def positive_weights(labels: np.ndarray, balance: float) -> Tensor:

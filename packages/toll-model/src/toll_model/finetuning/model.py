@@ -46,7 +46,7 @@ class Classifier(nn.Module):
         images = self.mirror.images(view)[: None if self.config.mirror_scores else 1]
         of_objects, of_predicates = [], []
         for image, columns in images:
-            logits = self.heads(self.backbone.relate(objects, image, self.config.rounds))
+            logits = self.heads(self.backbone.relate(objects, image, self.config.rounds), image)
             of_objects.append(logits.objects)
             of_predicates.append(logits.predicates.index_select(1, columns))
         return Logits(torch.stack(of_objects).mean(0), torch.stack(of_predicates).mean(0))
@@ -55,7 +55,7 @@ class Classifier(nn.Module):
         """The terms that add up to the loss, and the outputs beside their labels."""
         trace: list[Features] = []
         objects = self.backbone.objects(batch.points)
-        logits = self.heads(self.backbone.relate(objects, batch.view, self.config.rounds, trace))
+        logits = self.heads(self.backbone.relate(objects, batch.view, self.config.rounds, trace), batch.view)
         terms = self.losses(logits, batch)
         if self.oracle is not None:
             guessed, alignment = self.oracle(batch, objects, trace, self.backbone.network.offset_bias)

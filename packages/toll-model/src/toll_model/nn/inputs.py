@@ -14,6 +14,12 @@ def with_log_sizes(descriptor: Tensor) -> Tensor:
     return torch.cat([descriptor[:, : EXTENT.start], descriptor[:, EXTENT.start :].log()], 1)
 
 
+def differences(view: View) -> Tensor:
+    """[E, 11]. An edge runs from subject to object and carries object minus subject."""
+    subject, target = view.at_ends(with_log_sizes(view.descriptor))
+    return target - subject
+
+
 class RelationEncoder(nn.Module):
     def __init__(self, width: int, dropout: float) -> None:
         super().__init__()
@@ -25,9 +31,8 @@ class RelationEncoder(nn.Module):
         self.mask_token = nn.Parameter(0.02 * torch.randn(width))
 
     def forward(self, view: View) -> Tensor:
-        """[E, D]. An edge runs from subject to object and carries object minus subject."""
-        subject, target = view.at_ends(with_log_sizes(view.descriptor))
-        return torch.where(view.masked[:, None], self.mask_token, self.mlp(target - subject))
+        """[E, D]"""
+        return torch.where(view.masked[:, None], self.mask_token, self.mlp(differences(view)))
 
 
 class AnchorMLP(nn.Module):

@@ -64,7 +64,7 @@ class Oracle(nn.Module):
                 Features(*map(self.between, features)) if depth else features, of_points, view, bias
             )
         triplets = F.normalize(self.triplets(features.triplets(view)))
-        return self.heads(features), {
+        return self.heads(features, view), {
             "mimic": (MIMIC_MARGIN - F.cosine_similarity(self.to_clip(objects), images)).relu().mean(),
             "triplet": F.l1_loss(triplets, F.normalize(batch.texts)),
         }
