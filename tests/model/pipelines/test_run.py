@@ -129,8 +129,10 @@ def shared_out(tmp_path_factory):
 @pytest.mark.parametrize("name", COMPARISONS)
 def test_each_shipped_comparison_runs(toll, sized, shared_out, tmp_path, name):
     (tmp_path / "common.toml").write_text((SHIPPED / "common.toml").read_text().replace("[0, 1, 2]", "[0]"))
-    result = toll("run", shutil.copy(SHIPPED / f"{name}.toml", tmp_path), *sized, "--out", shared_out)
+    words = ["run", shutil.copy(SHIPPED / f"{name}.toml", tmp_path), *sized, "--out", shared_out]
+    result = toll(*words)
     assert result.exit_code == 0, result.output
+    assert not commands_run(toll(*words))
     rows = list(csv.reader((shared_out / f"{name}.csv").read_text().splitlines()))[1:]
     assert len(rows) > 1
     assert len({tuple(row[1:]) for row in rows}) > 1

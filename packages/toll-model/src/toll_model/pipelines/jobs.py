@@ -70,7 +70,7 @@ def trials_of(pipeline: Pipeline, root: Path) -> list[Trial]:
             return expand(str(values[name]), deeper(within, name))[0]
 
         words = [part for word in words_of(step, pipeline.steps[step]) for part in expand(word, within)]
-        outside = [word for word in words[2:] if not word.startswith(str(root))]
+        outside = [word for word in words[2:] if str(root) not in word]  # other jobs count by name
         identity = [
             code,
             [word.replace(str(root), "") for word in words],
