@@ -208,10 +208,10 @@ def test_the_predicate_loss_by_hand():
 @pytest.mark.parametrize("shortcut", [False, True])
 def test_the_shortcut_lets_the_heads_learn_left_when_the_backbone_tells_nothing(shortcut):
     config, scenes = tiny({"shortcut": shortcut}, FinetuneConfig), scenes_of(complete(8))
-    view, heads = open_view(scenes.graph, scenes.descriptor), Heads(config, 3, 1, 0).eval()
-    subject, target = view.at_ends(view.descriptor.float()[:, :1])
-    blank = Features(torch.zeros(8, config.graph.width), torch.zeros(len(subject), config.graph.width))
-    view, left = replace(view, descriptor=view.descriptor.float()), subject < target
+    view = open_view(scenes.graph, scenes.descriptor.astype(np.float32))
+    subject, target = view.at_ends(view.descriptor[:, :1])
+    heads, left = Heads(config, 3, 1, 0).eval(), subject < target
+    blank = Features(torch.zeros(8, config.graph.width), torch.zeros(len(left), config.graph.width))
     optimizer = torch.optim.Adam(heads.parameters(), 1e-2)
     for _ in range(100):
         optimizer.zero_grad()
